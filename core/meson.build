@@ -1,0 +1,32 @@
+cxx = meson.get_compiler('cpp')
+
+eigen_dep = dependency('eigen3', include_type: 'system')
+# Highway's portable fallback then has 16 bytes a vector like every other target, not one lane.
+highway_dep = declare_dependency(
+  dependencies: dependency('libhwy', include_type: 'system'),
+  compile_args: ['-DHWY_BROKEN_EMU128=0', '-DHWY_DISABLED_TARGETS=HWY_SSSE3'],
+)
+# opencv4.pc comes only with all of OpenCV, twenty times the size of the two modules that we use.
+opencv_dep = declare_dependency(
+  compile_args: ['-isystem', '/usr/include/opencv4'],
+  dependencies: [cxx.find_library('opencv_core'), cxx.find_library('opencv_imgproc')],
+)
+
+core_sources = []
+subdir('solvers')
+subdir('stream')
+
+core_includes = include_directories('.', 'include')
+core_deps = [threads_dep, tbb_dep, fmt_dep, eigen_dep, highway_dep, opencv_dep]
+librpca = library(
+  'rpca',
+  core_sources,
+  include_directories: core_includes,
+  dependencies: core_deps,
+  version: meson.project_version(),
+  install: true,
+)
+
+rpca_dep = declare_dependency(link_with: librpca, include_directories: include_directories('include'))
+# For tests that reach below the public headers.
+rpca_internal_dep = declare_dependency(link_with: librpca, include_directories: core_includes, dependencies: core_deps)

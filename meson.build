@@ -1,0 +1,14 @@
+project(
+  'gst-rpca',
+  'cpp',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0',
+  default_options: ['cpp_std=c++20', 'optimization=2', 'debug=false', 'b_ndebug=true', 'warning_level=2'],
+)
+
+threads_dep = dependency('threads')
+tbb_dep = dependency('tbb', include_type: 'system')
+fmt_dep = dependency('fmt', include_type: 'system')
+
+subdir('core')
