@@ -12,3 +12,4 @@ tbb_dep = dependency('tbb', include_type: 'system')
 fmt_dep = dependency('fmt', include_type: 'system')
 
 subdir('core')
+subdir('tests')
