@@ -13,6 +13,7 @@ opencv_dep = declare_dependency(
 )
 
 core_sources = []
+subdir('options')
 subdir('solvers')
 subdir('stream')
 

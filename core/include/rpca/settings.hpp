@@ -1,11 +1,13 @@
 #pragma once
 
+#include <string>
+
 #include "rpca/method.hpp"
 
 namespace rpca {
 
-/// Everything that a user can set on a stream. This is the only place that holds defaults.
-/// Times are seconds of stream time.
+/// Everything that a user can set on a stream. This is the only place that holds defaults; options.hpp has the
+/// meanings and ranges. Times are seconds of stream time.
 struct Settings {
   Method method = Method::kArpca;
   int window = 32;
@@ -17,6 +19,16 @@ struct Settings {
   bool freeze = false;
   int sketch_pixels = 256;
   int threads = 0;
+
+  // The rest is for whoever drives an Engine, as the elements do: it reads no files and raises no events itself.
+  double min_area = 0.001;
+  double min_duration = 0.3;
+  double quiet_time = 2;
+  std::string zones{};
+  std::string zones_picture{};
+  std::string load_model{};
+  std::string save_model{};
+  std::string empty_scene{};
 
   friend bool operator==(const Settings&, const Settings&) = default;
 };
