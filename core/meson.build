@@ -13,12 +13,14 @@ opencv_dep = declare_dependency(
 )
 
 core_sources = []
+subdir('events')
 subdir('options')
 subdir('solvers')
+subdir('storage')
 subdir('stream')
 
 core_includes = include_directories('.', 'include')
-core_deps = [threads_dep, tbb_dep, fmt_dep, eigen_dep, highway_dep, opencv_dep]
+core_deps = [threads_dep, tbb_dep, fmt_dep, eigen_dep, highway_dep, opencv_dep, dependency('zlib')]
 librpca = library(
   'rpca',
   core_sources,

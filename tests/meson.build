@@ -6,3 +6,6 @@ test_options = ['optimization=0']
 test_env = environment()
 test_env.set('GST_PLUGIN_PATH', meson.project_build_root() / 'plugins')
 test_env.set('GST_REGISTRY', meson.current_build_dir() / 'registry.bin')
+
+subdir('core/events')
+subdir('core/storage')
