@@ -12,4 +12,5 @@ tbb_dep = dependency('tbb', include_type: 'system')
 fmt_dep = dependency('fmt', include_type: 'system')
 
 subdir('core')
+subdir('pipelines')
 subdir('tests')

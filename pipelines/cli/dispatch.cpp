@@ -1,0 +1,65 @@
+// The only file that includes CLI11, which is slow to compile.
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/command.hpp"
+#include "cli/manual.hpp"
+
+namespace rpca::cli {
+namespace {
+
+void apply(const Flag& flag, const std::string& text) {
+  try {
+    flag.set(text);
+  } catch (const std::invalid_argument& error) {
+    throw UsageError(error.what());
+  }
+}
+
+CLI::Option* add_value(CLI::App& app, const std::string& spelling, const Flag& flag) {
+  return app.add_option_function<std::string>(spelling, [&flag](const std::string& text) { apply(flag, text); });
+}
+
+void add_flags(CLI::App& app, const Usage& usage) {
+  for (const Flag& argument : usage.arguments) add_value(app, argument.value_name, argument)->required();
+  for (const Flag& flag : usage.flags) {
+    if (!flag.value_name.empty()) {
+      add_value(app, "--" + flag.name, flag);
+    } else {
+      app.add_flag_function("--" + flag.name, [&flag](std::int64_t on) { apply(flag, on > 0 ? "true" : "false"); });
+    }
+  }
+}
+
+}  // namespace
+
+void dispatch(const Commands& commands, int argc, const char* const* argv) {
+  std::vector<Usage> usages;
+  for (const auto& command : commands) usages.push_back(command->usage());
+
+  const std::string_view first = argc > 1 ? argv[1] : "";
+  if (const auto page = top_level_page(first, usages)) {
+    fmt::print("{}", *page);
+    return;
+  }
+  const auto usage = std::ranges::find(usages, first, &Usage::name);
+  if (usage == usages.end()) {
+    const std::string problem = first.empty() ? "no command given" : fmt::format("there is no command '{}'", first);
+    throw UsageError(problem + "; see rpca --help");
+  }
+
+  CLI::App app;
+  add_flags(app, *usage);
+  try {
+    app.parse(argc - 1, argv + 1);
+  } catch (const CLI::CallForHelp&) {
+    fmt::print("{}", help_page(*usage));
+    return;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(fmt::format("{}; see rpca {} --help", error.what(), first));
+  }
+  commands[usage - usages.begin()]->run();
+}
+
+}  // namespace rpca::cli
