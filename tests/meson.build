@@ -3,9 +3,12 @@ gtest_dep = dependency('gtest', main: true, include_type: 'system')
 # Test code is many lines that run once: compiling it quickly matters more than running it quickly.
 test_options = ['optimization=0']
 
+test_includes = include_directories('.')
+
 test_env = environment()
 test_env.set('GST_PLUGIN_PATH', meson.project_build_root() / 'plugins')
 test_env.set('GST_REGISTRY', meson.current_build_dir() / 'registry.bin')
 
+subdir('support')
 subdir('core/events')
 subdir('core/storage')

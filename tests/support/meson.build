@@ -1,0 +1,13 @@
+# Unlike the tests themselves, this is optimised: it renders every frame that they use.
+scene_library = static_library(
+  'scene',
+  files('planes.cpp', 'scores.cpp', 'synthetic_scene.cpp'),
+  include_directories: test_includes,
+  dependencies: [rpca_dep, opencv_dep],
+)
+scene_dep = declare_dependency(link_with: scene_library, include_directories: test_includes, dependencies: rpca_dep)
+
+test(
+  'support',
+  executable('support-test', 'synthetic_scene_test.cpp', dependencies: [gtest_dep, scene_dep], override_options: test_options),
+)
