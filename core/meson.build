@@ -2,9 +2,10 @@ cxx = meson.get_compiler('cpp')
 
 eigen_dep = dependency('eigen3', include_type: 'system')
 # Highway's portable fallback then has 16 bytes a vector like every other target, not one lane.
+# The kernels keep arrays of vectors, which SVE forbids; Arm runs on NEON.
 highway_dep = declare_dependency(
   dependencies: dependency('libhwy', include_type: 'system'),
-  compile_args: ['-DHWY_BROKEN_EMU128=0', '-DHWY_DISABLED_TARGETS=HWY_SSSE3'],
+  compile_args: ['-DHWY_BROKEN_EMU128=0', '-DHWY_DISABLED_TARGETS=HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128'],
 )
 # opencv4.pc comes only with all of OpenCV, twenty times the size of the two modules that we use.
 opencv_dep = declare_dependency(
@@ -14,6 +15,8 @@ opencv_dep = declare_dependency(
 
 core_sources = []
 subdir('events')
+subdir('kernels')
+subdir('linalg')
 subdir('options')
 subdir('solvers')
 subdir('storage')

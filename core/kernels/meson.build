@@ -1,0 +1,1 @@
+core_sources += files('dense_eigen.cpp', 'dense_products.cpp', 'dense_steps.cpp')
