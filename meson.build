@@ -12,5 +12,6 @@ tbb_dep = dependency('tbb', include_type: 'system')
 fmt_dep = dependency('fmt', include_type: 'system')
 
 subdir('core')
+subdir('plugins')
 subdir('pipelines')
 subdir('tests')

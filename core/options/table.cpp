@@ -2,6 +2,7 @@
 
 #include "rpca/format.hpp"
 #include "rpca/options.hpp"
+#include "rpca/zones.hpp"
 
 namespace rpca {
 namespace {
@@ -73,7 +74,7 @@ constexpr std::array kOptions{
     Option{.name = "zones",
            .help = "Rectangles to ignore, each as x,y,width,height in shares of the frame from its top left, "
                    "with semicolons between them: 0,0,1,0.1;0.8,0.5,0.2,0.5",
-           .kind = Text{&Settings::zones},
+           .kind = Text{&Settings::zones, [](std::string_view text) { static_cast<void>(parse_zones(text)); }},
            .placeholder = "RECTANGLES",
            .group = OptionGroup::kMask,
            .adjustable = true},
@@ -112,6 +113,11 @@ constexpr std::array kOptions{
            .help = "Save what was learned to this file when the stream ends or is stopped.",
            .kind = Text{&Settings::save_model},
            .placeholder = "FILE",
+           .group = OptionGroup::kStorage},
+    Option{.name = "save-interval",
+           .help = "Seconds between further saves while the stream runs, against a power cut; 0 makes none.",
+           .kind = Number<double>{&Settings::save_interval, 0, kYear},
+           .placeholder = "SECONDS",
            .group = OptionGroup::kStorage},
     Option{.name = "empty-scene",
            .help = "Start from this picture of the scene with nobody in it, unless a model is loaded.",

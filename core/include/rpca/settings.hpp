@@ -28,6 +28,7 @@ struct Settings {
   std::string zones_picture{};
   std::string load_model{};
   std::string save_model{};
+  double save_interval = 3600;
   std::string empty_scene{};
 
   friend bool operator==(const Settings&, const Settings&) = default;

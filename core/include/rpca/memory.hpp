@@ -1,0 +1,10 @@
+#pragma once
+
+#include <cstddef>
+
+namespace rpca {
+
+/// The bytes of memory that this machine has. Settings that would not fit are refused before any is allocated.
+[[nodiscard]] std::size_t machine_memory();
+
+}  // namespace rpca

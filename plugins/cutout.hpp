@@ -1,0 +1,13 @@
+#pragma once
+
+#include <gst/video/video.h>
+
+#include "rpca/frame.hpp"
+
+namespace rpca::gst {
+
+/// Writes `input` to `output`, opaque where `mask` is set and transparent black elsewhere. `output` has any 8-bit
+/// format with alpha. Only the foreground's pixels are converted, and exactly, by the matrix and range of each side.
+void cut_out(const GstVideoFrame& input, ConstFrameView mask, GstVideoFrame& output);
+
+}  // namespace rpca::gst

@@ -1,0 +1,101 @@
+#include "plugins/picture.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <stdexcept>
+#include <system_error>
+
+#include "plugins/handles.hpp"
+#include "plugins/video.hpp"
+
+namespace rpca::gst {
+namespace {
+
+constexpr GstClockTime kDecodeTimeout = 60 * GST_SECOND;
+
+[[noreturn]] void refuse(const std::string& path, std::string_view cause) {
+  throw std::runtime_error(fmt::format("cannot read the picture {}: {}", path, cause));
+}
+
+SamplePtr decode(const std::string& path) {
+  if (std::error_code error; !std::filesystem::is_regular_file(path, error)) {
+    refuse(path, error ? error.message() : "it is not a file");
+  }
+  const PipelinePtr pipeline{gst_parse_launch_full("filesrc name=file ! decodebin ! video/x-raw ! fakesink name=sink",
+                                                   nullptr, GST_PARSE_FLAG_FATAL_ERRORS, nullptr)};
+  if (!pipeline) refuse(path, "GStreamer's decodebin is not installed");
+  const auto child = [&](const char* name) {
+    return ObjectPtr<GstElement>{gst_bin_get_by_name(GST_BIN(pipeline.get()), name)};
+  };
+  g_object_set(child("file").get(), "location", path.c_str(), nullptr);
+  gst_element_set_state(pipeline.get(), GST_STATE_PAUSED);
+
+  const ObjectPtr<GstBus> bus{gst_element_get_bus(pipeline.get())};
+  const MessagePtr outcome{gst_bus_timed_pop_filtered(
+      bus.get(), kDecodeTimeout, static_cast<GstMessageType>(GST_MESSAGE_ASYNC_DONE | GST_MESSAGE_ERROR))};
+  if (outcome && GST_MESSAGE_TYPE(outcome.get()) == GST_MESSAGE_ERROR) {
+    GError* error = nullptr;
+    gst_message_parse_error(outcome.get(), &error, nullptr);
+    refuse(path, ErrorPtr { error } -> message);
+  }
+  GstSample* sample = nullptr;
+  g_object_get(child("sink").get(), "last-sample", &sample, nullptr);
+  if (sample == nullptr) refuse(path, "it holds no picture");
+  return SamplePtr{sample};
+}
+
+GstVideoInfo plain_info(GstVideoFormat format, const GstVideoInfo& like) {
+  GstVideoInfo info;
+  gst_video_info_set_format(&info, format, like.width, like.height);
+  return info;
+}
+
+BufferPtr convert(GstBuffer* buffer, GstVideoInfo from, GstVideoInfo to) {
+  for (GstVideoInfo* info : {&from, &to}) {
+    if (GST_VIDEO_INFO_IS_GRAY(info)) gst_video_colorimetry_from_string(&info->colorimetry, kGreyColorimetry);
+    // The converter changes neither of these, and refuses to try.
+    info->fps_n = 0;
+    info->fps_d = 1;
+    info->interlace_mode = GST_VIDEO_INTERLACE_MODE_PROGRESSIVE;
+  }
+  const std::unique_ptr<GstVideoConverter, Releaser<gst_video_converter_free>> converter{
+      gst_video_converter_new(&from, &to,
+                              gst_structure_new("options", GST_VIDEO_CONVERTER_OPT_DITHER_METHOD,
+                                                GST_TYPE_VIDEO_DITHER_METHOD, GST_VIDEO_DITHER_NONE, nullptr))};
+  if (!converter) throw std::runtime_error(fmt::format("cannot convert a picture from {}", GST_VIDEO_INFO_NAME(&from)));
+  BufferPtr result{gst_buffer_new_allocate(nullptr, to.size, nullptr)};
+  gst_video_converter_frame(converter.get(), &MappedFrame{buffer, from, GST_MAP_READ}.frame(),
+                            &MappedFrame{result.get(), to, GST_MAP_WRITE}.frame());
+  return result;
+}
+
+void lay_on_black(FrameView argb64, int width, int height) {
+  for (int y = 0; y < height; ++y) {
+    auto* pixel = reinterpret_cast<std::uint16_t*>(argb64.row(0, y));
+    for (int x = 0; x < width; ++x, pixel += 4) {
+      for (int colour = 1; colour < 4; ++colour) pixel[colour] = std::uint32_t{pixel[colour]} * pixel[0] / UINT16_MAX;
+      pixel[0] = UINT16_MAX;
+    }
+  }
+}
+
+}  // namespace
+
+Frame load_picture(const std::string& path, const GstVideoInfo& like) {
+  const SamplePtr sample = decode(path);
+  // By way of 16 bits, since the converter's 8-bit path from YUV to RGB is three levels too dark.
+  const GstVideoInfo wide_info = plain_info(GST_VIDEO_FORMAT_ARGB64, like);
+  const BufferPtr wide =
+      convert(gst_sample_get_buffer(sample.get()), parse_caps(gst_sample_get_caps(sample.get())), wide_info);
+  lay_on_black(MappedFrame{wide.get(), wide_info, GST_MAP_READWRITE}.view(), like.width, like.height);
+
+  GstVideoInfo info = plain_info(GST_VIDEO_INFO_FORMAT(&like), like);
+  info.colorimetry = like.colorimetry;
+  info.chroma_site = like.chroma_site;
+  const BufferPtr result = convert(wide.get(), wide_info, info);
+  return Frame{video_format(like), MappedFrame{result.get(), info, GST_MAP_READ}.view()};
+}
+
+}  // namespace rpca::gst

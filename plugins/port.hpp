@@ -1,0 +1,57 @@
+#pragma once
+
+#include <gst/video/video.h>
+
+#include <atomic>
+#include <memory>
+#include <optional>
+
+#include "plugins/caps.hpp"
+#include "plugins/handles.hpp"
+#include "plugins/link.hpp"
+#include "plugins/video.hpp"
+
+namespace rpca::gst {
+
+/// A source pad: which output it carries, its caps and its pool, and the frame that is being made for it.
+/// All but the choice of output belongs to the streaming thread.
+class Port {
+ public:
+  Port(GstPad* pad, Output output, std::unique_ptr<Link> link) : pad_{pad}, link_{std::move(link)}, selected_{output} {}
+
+  [[nodiscard]] GstPad* pad() const { return pad_; }
+  [[nodiscard]] Link& link() const { return *link_; }
+
+  /// Takes effect at the next frame.
+  void select(Output output);
+  [[nodiscard]] Output selected() const { return selected_; }
+
+  /// Sends the caps that follow from `input`, if they are new.
+  void negotiate(GstCaps* input);
+
+  /// Gets a buffer for the next frame. Returns nothing if the pad wants one, and otherwise the flow that stands for it.
+  std::optional<GstFlowReturn> begin_frame(GstCaps* input, std::vector<BufferPtr>& dropped);
+  /// Null unless a frame was begun.
+  [[nodiscard]] MappedFrame* frame() { return mapping_ ? &*mapping_ : nullptr; }
+  [[nodiscard]] Output output() const { return output_; }
+  [[nodiscard]] bool transparent() const { return choice_.transparent; }
+  [[nodiscard]] BufferPtr take_frame();
+
+  void stop();
+
+ private:
+  [[nodiscard]] PoolPtr downstream_pool() const;
+
+  GstPad* pad_;
+  std::unique_ptr<Link> link_;
+  std::atomic<Output> selected_;
+
+  Output output_ = Output::kBackground;
+  Choice choice_;
+  GstVideoInfo info_{};
+  PoolPtr pool_;
+  BufferPtr buffer_;
+  std::optional<MappedFrame> mapping_;
+};
+
+}  // namespace rpca::gst
