@@ -87,11 +87,21 @@ HWY_INLINE void add_patch_products(Rows<const float> a, Rows<const float> b, Row
   hn::Vec<decltype(d)> sums[kLeftRows * kRightRows];
 #pragma GCC unroll 12
   for (auto& sum : sums) sum = hn::Zero(d);
+  const float* lefts[kLeftRows];
+  const float* rights[kRightRows];
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < kLeftRows; ++i) lefts[i] = a.row(std::min(i, a.rows - 1));
+#pragma GCC unroll 3
+  for (std::size_t j = 0; j < kRightRows; ++j) rights[j] = b.row(std::min(j, b.rows - 1));
   for (std::size_t k = 0; k < a.cols; k += hn::Lanes(d)) {
-#pragma GCC unroll 12
-    for (std::size_t i = 0; i < kLeftRows * kRightRows; ++i) {
-      sums[i] = hn::MulAdd(load_as(d, a.row(std::min(i / kRightRows, a.rows - 1)) + k),
-                           load_as(d, b.row(std::min(i % kRightRows, b.rows - 1)) + k), sums[i]);
+    const hn::Vec<decltype(d)> right[kRightRows] = {load_as(d, rights[0] + k), load_as(d, rights[1] + k),
+                                                    load_as(d, rights[2] + k)};
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < kLeftRows; ++i) {
+      const auto left = load_as(d, lefts[i] + k);
+#pragma GCC unroll 3
+      for (std::size_t j = 0; j < kRightRows; ++j)
+        sums[i * kRightRows + j] = hn::MulAdd(left, right[j], sums[i * kRightRows + j]);
     }
   }
 #pragma GCC unroll 12

@@ -11,7 +11,7 @@ namespace rpca::linalg {
 namespace {
 
 // Squares below this are treated as zero, which keeps their reciprocals finite.
-constexpr double kTiny = 1e-280;
+constexpr double kTiny = 1e-200;
 
 }  // namespace
 
@@ -114,20 +114,27 @@ void SymmetricEigen::sweep(std::size_t first, std::size_t last) {
   kernels::Rotation* rotation = &rotations_[sweeps_.back().first_rotation];
   double x = d[first] - shift;
   double bulge = e[first];
+  double upper = d[first];
+  double coupling = e[first];
   for (std::size_t k = first; k < last; ++k) {
+    if (x * x + bulge * bulge < kTiny) x = std::sqrt(kTiny) / std::numeric_limits<double>::epsilon();
+    // Each step waits for the last. It is written so that the next x waits for the division but not for the root.
     const double length_squared = x * x + bulge * bulge;
+    const double inverse = 1 / length_squared;
     const double length = std::sqrt(length_squared);
-    const auto [cos, sin] =
-        length_squared > kTiny ? kernels::Rotation{x / length, bulge / length} : kernels::Rotation{};
-    *rotation++ = {cos, sin};
+    const kernels::Rotation turn{x * inverse * length, bulge * inverse * length};
+    const double q = bulge * (d[k + 1] - upper) + 2 * coupling * x;
+    const double moved = bulge * q * inverse;
     if (k > first) e[k - 1] = length;
-    const double q = sin * (d[k + 1] - d[k]) + 2 * cos * e[k];
-    d[k] += sin * q;
-    d[k + 1] -= sin * q;
-    x = e[k] = cos * q - e[k];
-    bulge = sin * e[k + 1];
-    e[k + 1] *= cos;
+    d[k] = upper + moved;
+    upper = d[k + 1] - moved;
+    x = x * q * inverse - coupling;
+    bulge = turn.sin * e[k + 1];
+    coupling = turn.cos * e[k + 1];
+    *rotation++ = turn;
   }
+  d[last] = upper;
+  e[last - 1] = x;
 }
 
 // Sturm's test: all eigenvalues are below the bound if bound I - T has positive pivots.

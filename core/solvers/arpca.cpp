@@ -101,7 +101,7 @@ Parts solve_arpca(const Problem& problem) {
   const double top = consensus.spectral_norm();
   // The rounding in D'D has to stay small beside the I that is added to it.
   const bool large = top > 100;
-  const SolverSummary summary = iterate(problem.options, first_penalty(top), 1.2, [&](Penalty penalty) {
+  const SolverSummary summary = iterate(problem.options, first_penalty(top), {1.1, 3e-4}, [&](Penalty penalty) {
     graph.prepare(penalty);
     StepResult result = consensus.step(penalty, [&](const Consensus::Round& round) {
       graph.compromise(round, large ? linalg::Precision::kDouble : consensus.precision());

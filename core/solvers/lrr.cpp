@@ -25,7 +25,7 @@ Parts solve_lrr(const Problem& problem) {
   linalg::Shrinkage shrinkage{space.tiling()};
   std::vector<float> values(sigma.begin(), sigma.end());
 
-  const SolverSummary summary = iterate(problem.options, first_penalty(sigma.front()), 1.2, [&](Penalty penalty) {
+  const SolverSummary summary = iterate(problem.options, first_penalty(sigma.front()), {1.2}, [&](Penalty penalty) {
     kernels::combine(1, mix.data(), 1, mix_multiplier.data(), work.flat());
     shrinkage.shrink(work, {.weight = 1 / penalty.mu}, shrunk);
     kernels::combine(1, x.data(), 1, multiplier.data(), work.flat());

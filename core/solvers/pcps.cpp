@@ -41,7 +41,7 @@ Parts solve_pcps(const Problem& problem) {
   tiling.for_each([&](std::size_t share, std::size_t t) { shrinkage.gather(share, aim(share, t, wish[share])); });
 
   Consensus consensus{problem, 1};
-  const SolverSummary summary = iterate(options, first_penalty(consensus.spectral_norm()), 1.2, [&](Penalty penalty) {
+  const SolverSummary summary = iterate(options, first_penalty(consensus.spectral_norm()), {1.2}, [&](Penalty penalty) {
     shrinkage.prepare({.weight = options.kappa / penalty.mu});
     return consensus.step(penalty, [&](const Consensus::Round& round) {
       const std::size_t t = round.tile;

@@ -54,8 +54,14 @@ struct StepResult {
 /// The papers' fixed start freezes large problems long before the optimum. This one is from Lin, Chen and Ma (2010).
 constexpr double first_penalty(double spectral_norm) { return 1.25 / spectral_norm; }
 
+/// How a method's penalty grows unless the options say otherwise.
+struct Schedule {
+  double rho = 1.5;
+  double settled = 0;  ///< below this gap the answer hardly moves any more, so the penalty doubles to end sooner
+};
+
 /// The loop of every method: takes steps under a growing penalty until the gap closes.
-[[nodiscard]] SolverSummary iterate(const SolverOptions& options, double mu, double default_rho,
+[[nodiscard]] SolverSummary iterate(const SolverOptions& options, double mu, const Schedule& schedule,
                                     const std::function<StepResult(Penalty)>& step);
 
 [[nodiscard]] Matrix to_matrix(const Block<float>& block);

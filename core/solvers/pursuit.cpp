@@ -40,7 +40,7 @@ Parts pursue(const Problem& problem, const Model& model) {
     advance(share, t, last);
   });
 
-  const SolverSummary summary = iterate(problem.options, last.mu, model.rho, [&](Penalty penalty) {
+  const SolverSummary summary = iterate(problem.options, last.mu, {model.rho}, [&](Penalty penalty) {
     last = penalty;
     prepare(penalty.mu);
     const double gap = tiling.sum([&](std::size_t share, std::size_t t) {

@@ -78,7 +78,7 @@ Parts solve_rpcag(const Problem& problem) {
   Block<float> smoother{n, n};
 
   Consensus consensus{problem, 1};
-  const SolverSummary summary = iterate(options, first_penalty(consensus.spectral_norm()), 1.2, [&](Penalty penalty) {
+  const SolverSummary summary = iterate(options, first_penalty(consensus.spectral_norm()), {1.2}, [&](Penalty penalty) {
     const double weight = 2 * gamma / penalty.mu;
     system.fill([&](std::size_t i, std::size_t j) { return 2 * linalg::identity(i, j) + weight * roughness(i, j); });
     inverse.fill(linalg::identity);

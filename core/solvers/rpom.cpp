@@ -17,7 +17,7 @@ Parts solve_columnwise_rpom(const Problem& problem) {
   linalg::Shrinkage shrinkage{space.tiling(), options.mean};
 
   const SolverSummary summary =
-      iterate(options, first_penalty(space.singular_values().front()), 1.2, [&](Penalty penalty) {
+      iterate(options, first_penalty(space.singular_values().front()), {1.1}, [&](Penalty penalty) {
         shrinkage.shrink(target, {options.gamma.value_or(2) / penalty.mu, options.p}, low_rank);
         kernels::combine(1, x.data(), -1, low_rank.data(), target.flat());
         kernels::combine(1, target.data(), 1, multiplier.data(), sparse.flat());

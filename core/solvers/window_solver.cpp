@@ -8,8 +8,10 @@ namespace {
 SolverOptions hurried(Method method, const std::stop_token& stop) {
   SolverOptions options;
   options.method = method;
-  options.rho = 1.5;
-  options.tolerance = 1e-3;
+  // The methods that work by consensus need a slower penalty, and most of their gap is not in the background.
+  const bool consensus = method == Method::kArpca || method == Method::kRpcag || method == Method::kPcps;
+  options.rho = consensus ? 1.3 : 1.5;
+  options.tolerance = consensus ? 4e-3 : 1e-3;
   options.max_iterations = 60;
   options.stop = stop;
   return options;
