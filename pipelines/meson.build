@@ -1,13 +1,44 @@
 cli11_dep = dependency('CLI11', include_type: 'system')
 
-command_deps = [rpca_dep, threads_dep, fmt_dep, dependency('gstreamer-video-1.0', include_type: 'system')]
+command_deps = [gstrpca_dep, opencv_dep]
+foreach name : ['gstreamer-app-1.0', 'gstreamer-audio-1.0', 'libjpeg', 'libpng', 'libtiff-4']
+  command_deps += dependency(name, include_type: 'system')
+endforeach
+
 command_sources = files(
   'cli/console.cpp',
   'cli/dispatch.cpp',
   'cli/flags.cpp',
   'cli/manual.cpp',
   'cli/output_file.cpp',
+  'cli/program.cpp',
   'cli/signals.cpp',
+  'images/codecs.cpp',
+  'images/image_input.cpp',
+  'images/image_writer.cpp',
+  'images/jpeg.cpp',
+  'images/names.cpp',
+  'images/png.cpp',
+  'images/tiff.cpp',
+  'media/convert.cpp',
+  'media/decoder.cpp',
+  'media/frame_feed.cpp',
+  'media/input.cpp',
+  'media/normaliser.cpp',
+  'media/picture.cpp',
+  'media/pipeline.cpp',
+  'media/sound.cpp',
+  'media/truncation.cpp',
+  'media/video_input.cpp',
+  'media/video_writer.cpp',
+  'media/window.cpp',
+  'media/writer.cpp',
+  'media/y4m.cpp',
+  'plate/plate_command.cpp',
+  'plate/sampler.cpp',
+  'split/preview.cpp',
+  'split/separator.cpp',
+  'split/split_command.cpp',
 )
 
 # Everything but main(), so that tests and benchmarks read and write video as the command does.

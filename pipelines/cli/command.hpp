@@ -51,4 +51,10 @@ class UsageError : public std::invalid_argument {
 /// Parses the command line and runs the subcommand that it names, or prints the help that it asks for.
 void dispatch(const Commands& commands, int argc, const char* const* argv);
 
+/// All of main(): dispatch() with signals caught, and any exception turned into one line and the exit status.
+[[nodiscard]] int run_program(const Commands& commands, int argc, const char* const* argv);
+
+/// As it was started, without its folder.
+[[nodiscard]] std::string program_name();
+
 }  // namespace rpca::cli

@@ -9,6 +9,8 @@
 #include <cstdio>
 #include <mutex>
 
+#include "cli/command.hpp"
+
 namespace rpca::cli {
 namespace {
 
@@ -51,7 +53,7 @@ std::string hide_passwords(std::string_view text) {
 }
 
 void say(std::string_view text) {
-  std::string line = "rpca: ";
+  std::string line = program_name() + ": ";
   for (const char c : hide_passwords(text)) {
     const auto byte = static_cast<unsigned char>(c);
     line += byte < 0x20 || byte == 0x7f ? fmt::format("\\x{:02x}", byte) : std::string{c};

@@ -46,7 +46,7 @@ void dispatch(const Commands& commands, int argc, const char* const* argv) {
   const auto usage = std::ranges::find(usages, first, &Usage::name);
   if (usage == usages.end()) {
     const std::string problem = first.empty() ? "no command given" : fmt::format("there is no command '{}'", first);
-    throw UsageError(problem + "; see rpca --help");
+    throw UsageError(fmt::format("{}; see {} --help", problem, program_name()));
   }
 
   CLI::App app;
@@ -57,7 +57,7 @@ void dispatch(const Commands& commands, int argc, const char* const* argv) {
     fmt::print("{}", help_page(*usage));
     return;
   } catch (const CLI::ParseError& error) {
-    throw UsageError(fmt::format("{}; see rpca {} --help", error.what(), first));
+    throw UsageError(fmt::format("{}; see {} {} --help", error.what(), program_name(), first));
   }
   commands[usage - usages.begin()]->run();
 }

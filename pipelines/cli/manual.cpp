@@ -19,7 +19,7 @@ std::string join(const std::vector<std::string>& words, std::string_view separat
 }
 
 std::string synopsis(const Usage& usage) {
-  std::string text = "rpca " + usage.name;
+  std::string text = program_name() + " " + usage.name;
   for (const Flag& argument : usage.arguments) text += " " + argument.value_name;
   return text + " [OPTIONS]";
 }
@@ -47,7 +47,7 @@ std::string help_row(std::string_view term, std::string_view text) {
 }
 
 std::string overview(std::span<const Usage> usages) {
-  std::string page = fmt::format("rpca: {}\n\nUsage: rpca COMMAND [OPTIONS]\n\n", kPurpose);
+  std::string page = fmt::format("Usage: {} COMMAND [OPTIONS]\n\n", program_name());
   for (const Usage& usage : usages) page += help_row(usage.name, usage.summary);
   return page + "\n" + help_row("COMMAND --help", "Show a command's options.") +
          help_row("--version", "Show the version.") + help_row("--man-page", "Print the manual page.") +

@@ -34,6 +34,10 @@ fs::file_status status_of(const fs::path& name) {
   return fs::status(name, ignored);
 }
 
+[[noreturn]] void refuse(const fs::path& output, std::string_view why) {
+  throw std::runtime_error(fmt::format("'{}' {}", output.string(), why));
+}
+
 fs::path working_name(const fs::path& target, int attempt) {
   constexpr std::size_t kLongestStem = 220;  // leaves room for the rest within NAME_MAX
   const std::string number = attempt == 1 ? "" : fmt::format("-{}", attempt);
@@ -55,17 +59,29 @@ void FileClaims::protect(const std::vector<fs::path>& inputs) {
   for (const fs::path& input : inputs) protect(input);
 }
 
+void FileClaims::protect_settings(const Settings& settings) {
+  for (const std::string& picture : {settings.zones_picture, settings.empty_scene}) {
+    if (!picture.empty()) protect(picture);
+  }
+  // Naming one model for both is asking for it to be updated.
+  const bool updated = identity(settings.load_model, STDIN_FILENO) == identity(settings.save_model, STDIN_FILENO);
+  if (!settings.load_model.empty() && !updated) protect(settings.load_model);
+  if (!settings.save_model.empty()) updated ? claim_to_append(settings.save_model) : claim(settings.save_model);
+}
+
 void FileClaims::claim(const fs::path& output) {
+  claim_to_append(output);
+  if (!overwrite_ && output != "-" && fs::is_regular_file(status_of(output))) {
+    refuse(output, "exists; add --overwrite to replace it");
+  }
+}
+
+void FileClaims::claim_to_append(const fs::path& output) {
   if (output == "/dev/null") return;
-  const auto refuse = [&](std::string_view why) {
-    throw std::runtime_error(fmt::format("'{}' {}", output.string(), why));
-  };
   std::string file = identity(output, STDOUT_FILENO);
-  if (inputs_.contains(file)) refuse("is an input, so it cannot be an output");
-  if (!outputs_.insert(std::move(file)).second) refuse("is given for two outputs");
-  if (output == "-") return;
-  if (fs::is_directory(status_of(output))) refuse("is a folder, not a file");
-  if (fs::is_regular_file(status_of(output)) && !overwrite_) refuse("exists; add --overwrite to replace it");
+  if (inputs_.contains(file)) refuse(output, "is an input, so it cannot be an output");
+  if (!outputs_.insert(std::move(file)).second) refuse(output, "is given for two outputs");
+  if (output != "-" && fs::is_directory(status_of(output))) refuse(output, "is a folder, not a file");
 }
 
 OutputFile::OutputFile(fs::path name, FileClaims& claims) : name_{std::move(name)}, path_{name_} {

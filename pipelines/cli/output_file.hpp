@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "rpca/settings.hpp"
+
 namespace rpca::cli {
 
 /// The files that one run reads and writes. An output never replaces an input or another output, and replaces any other
@@ -18,8 +20,13 @@ class FileClaims {
   void protect(const std::filesystem::path& input);
   void protect(const std::vector<std::filesystem::path>& inputs);
 
+  /// Protects the pictures and the model that `settings` read, and claims the model that they save.
+  void protect_settings(const Settings& settings);
+
   /// Throws std::runtime_error saying why `output` may not be written. "-" is standard output.
   void claim(const std::filesystem::path& output);
+  /// The same for a file that is added to or updated, and so may exist.
+  void claim_to_append(const std::filesystem::path& output);
 
  private:
   bool overwrite_;

@@ -10,6 +10,7 @@
 
 #include "cli/command.hpp"
 #include "media/picture.hpp"
+#include "media/sound.hpp"
 
 namespace rpca::cli {
 
@@ -30,8 +31,8 @@ struct InputFacts {
   std::string name;  ///< for messages; holds no password
   bool live = false;
   bool repeatable = false;                                     ///< whether it can be opened again, with the same frames
-  bool has_sound = false;                                      ///< if so, it is repeatable
   double duration = std::numeric_limits<double>::quiet_NaN();  ///< an estimate, in seconds; NaN if unknown
+  double origin = 0;                                           ///< where time 0 lies in the whole input: about --start
   std::vector<std::filesystem::path> files{};                  ///< for FileClaims::protect()
 };
 
@@ -56,6 +57,12 @@ class Input {
   /// Says that the frames before `time` are not needed. next() goes on from a later frame, where that saves work, but
   /// from none after the one that is on screen at `time`.
   virtual void skip_to(double /*time*/) {}
+
+  /// What was wrong with the frames so far, for a caller that stops before the end. Empty if nothing was.
+  [[nodiscard]] virtual std::string damage() const { return {}; }
+
+  /// The sound from `start` to `end`, on the frames' clock. Empty if there is none.
+  [[nodiscard]] virtual SoundSource sound(double /*start*/, double /*end*/) const { return {}; }
 
   [[nodiscard]] virtual const InputFacts& facts() const = 0;
 };

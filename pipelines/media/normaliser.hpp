@@ -19,7 +19,15 @@ class Normaliser {
   ~Normaliser();
 
   /// `sample` is video/x-raw in system memory, of any format and size. Its time is its running time.
-  [[nodiscard]] Picture operator()(GstSample* sample, GstVideoOrientationMethod turn = GST_VIDEO_ORIENTATION_IDENTITY);
+  [[nodiscard]] Picture operator()(GstSample* sample,
+                                   GstVideoOrientationMethod orientation = GST_VIDEO_ORIENTATION_IDENTITY);
+
+  /// Call after a seek, which restarts the running time.
+  void after_seek();
+
+  /// The running time and the stream time of the first sample, in seconds.
+  [[nodiscard]] double first_running_time() const;
+  [[nodiscard]] double first_stream_time() const;
 
  private:
   struct State;

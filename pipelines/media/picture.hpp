@@ -45,6 +45,13 @@ class Picture {
   std::shared_ptr<Mapping> mapping_;
 };
 
+/// `info` with another pixel format or size. Range and matrix stay where they still apply.
+[[nodiscard]] GstVideoInfo reformat(const GstVideoInfo& info, GstVideoFormat format, int width, int height);
+[[nodiscard]] GstVideoInfo reformat(const GstVideoInfo& info, GstVideoFormat format);
+
+/// The smallest planar YUV or grey format of pixel_formats() that has the depth and chroma detail of `info`.
+[[nodiscard]] GstVideoFormat planar_format(const GstVideoInfo& info);
+
 /// Describes the mask that belongs to frames like `info`.
 [[nodiscard]] GstVideoInfo mask_info(const GstVideoInfo& info);
 

@@ -1,15 +1,13 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <string>
 
 #include "cli/output_file.hpp"
 #include "media/picture.hpp"
+#include "media/sound.hpp"
 
 namespace rpca::cli {
-
-class Soundtrack;
 
 /// Takes frames to a file, to numbered images or to the screen. Without finish() no file is left behind.
 class Writer {
@@ -24,9 +22,6 @@ class Writer {
   virtual void write(const Picture& picture) = 0;
   virtual void finish(Ending ending) = 0;
 };
-
-/// Opens the sound that belongs to the frames.
-using SoundSource = std::function<std::unique_ptr<Soundtrack>()>;
 
 /// The extension picks the format: .mp4 and .mov (H.264), .webm (VP9), .mkv (FFV1, lossless), .y4m or "-", and .png,
 /// .tif or .jpg, which hold one picture unless the name has a number field such as %04d.

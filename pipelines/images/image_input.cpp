@@ -1,0 +1,139 @@
+#include "images/image_input.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <deque>
+#include <future>
+#include <system_error>
+#include <utility>
+
+#include "cli/console.hpp"
+#include "cli/signals.hpp"
+#include "images/codecs.hpp"
+#include "images/names.hpp"
+#include "media/convert.hpp"
+#include "media/video_input.hpp"
+
+namespace rpca::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kReadAhead = 3;
+
+// The content decides, because a JPEG that is called .png is common.
+std::optional<Picture> read_picture(const fs::path& path, std::uint64_t page) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file{std::fopen(path.c_str(), "rbe"), std::fclose};
+  if (!file) throw std::system_error(errno, std::generic_category());
+  const int first_byte = std::ungetc(std::fgetc(file.get()), file.get());
+  Image image;
+  if (first_byte == EOF) throw std::runtime_error("it is empty");
+  if (first_byte == 0x89) {
+    image = read_png(file.get());
+  } else if (first_byte == 0xff) {
+    image = read_jpeg(file.get());
+  } else if (first_byte == 'I' || first_byte == 'M') {
+    image = read_tiff(path, page);
+  } else {
+    return open_video({.location = path})->next();
+  }
+  return turn(from_image(image.pixels), image.orientation);
+}
+
+class ImageInput final : public Input {
+ public:
+  ImageInput(std::vector<fs::path> files, const InputOptions& options) : options_{options} {
+    start_gstreamer();
+    if (files.size() > 1) {
+      numbers_ = sequence_numbers(files);
+    } else if (lower_case_extension(files[0]).starts_with(".tif")) {
+      find_pages(files[0]);
+    }
+    count_ = std::max(files.size(), pages_.size());
+    facts_.name = options.location;
+    facts_.repeatable = true;
+    facts_.duration = static_cast<double>(count_) / options.frame_rate;
+    facts_.files = std::move(files);
+    if (const std::string holes = describe_holes(numbers_); !holes.empty() && !options.quiet) {
+      warn(fmt::format("the numbering of '{}' lacks {}; the other images are used", facts_.name, holes));
+    }
+  }
+
+  std::optional<Picture> next() override {
+    while (position_ < count_ && !stop_requested()) {
+      while (ahead_.size() < kReadAhead && position_ + ahead_.size() < count_) {
+        const std::size_t index = position_ + ahead_.size();
+        ahead_.push_back(std::async(std::launch::async, read_picture, file(index), pages_.empty() ? 0 : pages_[index]));
+      }
+      auto reading = std::move(ahead_.front());
+      ahead_.pop_front();
+      const std::size_t index = position_++;
+      try {
+        if (const auto picture = reading.get()) return stamped(*picture, index);
+        if (!stop_requested()) throw std::runtime_error("it holds no picture");
+      } catch (const std::bad_alloc&) {
+        throw;
+      } catch (const std::exception& error) {
+        if (unreadable_++ == 0) first_problem_ = fmt::format("'{}': {}", file(index).string(), error.what());
+        if (count_ == 1) throw DamagedInput(error.what());
+      }
+    }
+    if (unreadable_ > 0 && !stop_requested()) throw DamagedInput(damage());
+    return std::nullopt;
+  }
+
+  void skip_to(double time) override {
+    const auto target = static_cast<std::size_t>(std::clamp(time * options_.frame_rate, 0.0, count_ - 1.0));
+    for (; position_ < target; ++position_) {
+      if (!ahead_.empty()) ahead_.pop_front();
+    }
+  }
+
+  [[nodiscard]] std::string damage() const override {
+    if (unreadable_ == 0) return {};
+    return fmt::format("{} of {} images could not be read, first {}", unreadable_, count_, first_problem_);
+  }
+
+  [[nodiscard]] const InputFacts& facts() const override { return facts_; }
+
+ private:
+  void find_pages(const fs::path& path) {
+    try {
+      pages_ = tiff_pages(path);
+    } catch (const std::runtime_error&) {
+      pages_.clear();  // reading the first page will say what is wrong
+    }
+  }
+
+  [[nodiscard]] const fs::path& file(std::size_t index) const { return facts_.files[pages_.empty() ? index : 0]; }
+
+  [[nodiscard]] Picture stamped(const Picture& decoded, std::size_t index) const {
+    GstVideoInfo info = decoded.info();
+    gst_util_double_to_fraction(options_.frame_rate, &info.fps_n, &info.fps_d);
+    Picture picture{info, decoded.buffer()};
+    picture.duration = 1 / options_.frame_rate;
+    picture.time = static_cast<double>(index) / options_.frame_rate;
+    if (!numbers_.empty()) picture.number = numbers_[index];
+    return picture;
+  }
+
+  InputOptions options_;
+  InputFacts facts_;
+  std::vector<std::int64_t> numbers_;
+  std::vector<std::uint64_t> pages_;
+  std::size_t count_ = 0;
+  std::size_t position_ = 0;
+  std::deque<std::future<std::optional<Picture>>> ahead_;  // from position_ on
+  int unreadable_ = 0;
+  std::string first_problem_;
+};
+
+}  // namespace
+
+std::unique_ptr<Input> open_images(std::vector<fs::path> files, const InputOptions& options) {
+  return std::make_unique<ImageInput>(std::move(files), options);
+}
+
+}  // namespace rpca::cli

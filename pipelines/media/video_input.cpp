@@ -1,0 +1,104 @@
+#include "media/video_input.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include "cli/console.hpp"
+#include "cli/signals.hpp"
+#include "media/decoder.hpp"
+#include "media/normaliser.hpp"
+#include "media/truncation.hpp"
+
+namespace rpca::cli {
+namespace {
+
+class VideoInput final : public Input {
+ public:
+  explicit VideoInput(const InputOptions& options) : frame_rate_{options.frame_rate}, normaliser_{frame_rate_} {
+    start_gstreamer();
+    facts_.name = hide_passwords(options.location);
+    facts_.repeatable = true;
+    uri_ = options.location;
+    if (std::error_code ignored; std::filesystem::exists(options.location, ignored)) {
+      facts_.files = {options.location};
+      // Resolved here, because a URI would drop "link/.." without following the link.
+      const g_autofree char* uri = gst_filename_to_uri(std::filesystem::canonical(options.location).c_str(), nullptr);
+      uri_ = uri;
+    }
+    decoder_ = std::make_unique<Decoder>(uri_, Track::kVideo);
+  }
+
+  std::optional<Picture> next() override {
+    std::optional<Picture> picture = landed_ ? std::exchange(landed_, std::nullopt) : decode();
+    while (picture && picture->time < position_ + kSameTime) picture = decode();
+    if (!picture) {
+      if (!stop_requested()) check_end();
+      return std::nullopt;
+    }
+    if (position_ < 0) facts_.duration = decoder_->duration();
+    position_ = picture->time;
+    return picture;
+  }
+
+  void skip_to(double time) override {
+    time = std::fmin(time, facts_.duration - 0.5);  // a seek past the last frame may find nothing
+    if (position_ < 0 || time - position_ < shortest_jump_ || !decoder_->indexed()) return;
+    normaliser_.after_seek();
+    const bool moved = decoder_->seek(time + normaliser_.first_stream_time());
+    landed_ = moved ? decode() : std::nullopt;
+    if (landed_ && landed_->time <= time + kSameTime) {
+      // Key frames are further apart than this jump, so shorter ones would only decode the same frames again.
+      if (landed_->time <= position_) shortest_jump_ = 2 * (time - landed_->time);
+      return;
+    }
+    // The index is missing or wrong. Reading on from the start is slow, but right.
+    landed_.reset();
+    shortest_jump_ = std::numeric_limits<double>::infinity();
+    normaliser_ = Normaliser{frame_rate_};
+    decoder_ = std::make_unique<Decoder>(uri_, Track::kVideo);
+  }
+
+  [[nodiscard]] std::string damage() const override {
+    return decoder_->trouble().empty() && corrupted_ ? "some frames are damaged" : decoder_->trouble();
+  }
+
+  [[nodiscard]] SoundSource sound(double start, double end) const override {
+    if (!decoder_->has_sound()) return {};
+    const double origin = normaliser_.first_running_time();
+    return [uri = uri_, origin, start, end] { return std::make_unique<Soundtrack>(uri, origin + start, origin + end); };
+  }
+
+  [[nodiscard]] const InputFacts& facts() const override { return facts_; }
+
+ private:
+  static constexpr double kSameTime = 1e-7;
+
+  std::optional<Picture> decode() {
+    const gst::SamplePtr sample = decoder_->next();
+    if (!sample) return std::nullopt;
+    if (GST_BUFFER_FLAG_IS_SET(gst_sample_get_buffer(sample.get()), GST_BUFFER_FLAG_CORRUPTED)) corrupted_ = true;
+    return normaliser_(sample.get(), decoder_->orientation());
+  }
+
+  void check_end() const {
+    std::string problem = facts_.files.empty() ? "" : find_truncation(facts_.files[0]);
+    if (problem.empty()) problem = damage();
+    if (!problem.empty()) throw DamagedInput(problem);
+  }
+
+  InputFacts facts_;
+  std::string uri_;
+  double frame_rate_;
+  Normaliser normaliser_;
+  std::unique_ptr<Decoder> decoder_;
+  std::optional<Picture> landed_;  // the first frame after a seek
+  double position_ = -1;           // the time of the last frame that was returned
+  double shortest_jump_ = 1;
+  bool corrupted_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Input> open_video(const InputOptions& options) { return std::make_unique<VideoInput>(options); }
+
+}  // namespace rpca::cli

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "media/input.hpp"
+
+namespace rpca::cli {
+
+/// The frames that a plate is made from: all of a short clip, and short runs spread evenly over a long one.
+class PlateSampler {
+ public:
+  PlateSampler(Input& input, int runs) : input_{input}, runs_{runs} {}
+
+  /// As Input::next().
+  [[nodiscard]] std::optional<Picture> next();
+
+ private:
+  Input& input_;
+  int runs_;
+  double spacing_ = 0;  // between runs, in seconds; 0 takes every frame
+  std::int64_t taken_ = 0;
+  double last_time_ = 0;
+  double run_time_ = 0;  // where the present run was meant to begin
+};
+
+}  // namespace rpca::cli
