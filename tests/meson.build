@@ -11,4 +11,5 @@ test_env.set('GST_REGISTRY', meson.current_build_dir() / 'registry.bin')
 
 subdir('support')
 subdir('core/events')
+subdir('core/options')
 subdir('core/storage')

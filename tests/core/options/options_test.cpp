@@ -1,0 +1,80 @@
+#include "rpca/options.hpp"
+
+#include <gtest/gtest.h>
+
+#include <limits>
+#include <random>
+#include <set>
+#include <stdexcept>
+#include <string>
+
+namespace rpca {
+namespace {
+
+std::string refusal(std::string_view name, std::string_view text) {
+  Settings settings;
+  try {
+    set_option(settings, find_option(name), text);
+  } catch (const std::invalid_argument& error) {
+    EXPECT_EQ(settings, Settings{});
+    return error.what();
+  }
+  return {};
+}
+
+TEST(Options, DefaultsAreValid) { EXPECT_NO_THROW(validate(Settings{})); }
+
+TEST(Options, RefusalsNameTheOptionTheValueAndTheRange) {
+  EXPECT_EQ(refusal("window", "1"), "window is '1', but must be a whole number from 2 to 1024");
+  EXPECT_EQ(refusal("sensitivity", "1.5"), "sensitivity is '1.5', but must be a number from 0 to 1");
+  EXPECT_EQ(refusal("freeze", "maybe"), "freeze is 'maybe', but must be true or false");
+  EXPECT_EQ(refusal("method", "svd"), "method is 'svd', but must be one of arpca, rpca, rpom, pssv, rpcag, pcps, lrr");
+  EXPECT_EQ(refusal("windows", "1"), "there is no option 'windows'");
+  EXPECT_NE(refusal("zones", "0,0,2,1").find("0,0,2,1"), std::string::npos);
+}
+
+TEST(Options, TextThatIsNotWhollyANumberIsRefused) {
+  for (const char* text : {"", " ", "nan", "inf", "-inf", "0,5", "0.5s", "1e999", "+-0", "0x1"}) {
+    EXPECT_NE(refusal("hold", text), "") << text;
+  }
+  for (const char* text : {"16.5", "1e2", "99999999999999999999"}) EXPECT_NE(refusal("window", text), "") << text;
+  for (const char* text : {"+5", ".5", "5.", "1e2"}) EXPECT_EQ(refusal("hold", text), "") << text;
+}
+
+TEST(Options, ValidationRefusesNanInEveryNumber) {
+  for (const Option& option : options()) {
+    if (const auto* number = std::get_if<Number<double>>(&option.kind)) {
+      Settings settings;
+      settings.*number->member = std::numeric_limits<double>::quiet_NaN();
+      EXPECT_THROW(validate(settings), std::invalid_argument) << option.name;
+    }
+  }
+}
+
+TEST(Options, EachRowSetsAFieldOfItsOwnAndReadsItBackExactly) {
+  std::mt19937 random{1};
+  std::set<std::string_view> names;
+  for (const Option& option : options()) {
+    EXPECT_TRUE(names.insert(option.name).second) << option.name;
+    Settings changed;
+    if (const auto* whole = std::get_if<Number<int>>(&option.kind)) changed.*whole->member = whole->max;
+    if (const auto* real = std::get_if<Number<double>>(&option.kind)) {
+      changed.*real->member = std::uniform_real_distribution{real->min, real->max}(random);
+    }
+    if (const auto* on = std::get_if<Switch>(&option.kind)) changed.*on->member = !(changed.*on->member);
+    if (const auto* text = std::get_if<Text>(&option.kind))
+      changed.*text->member = text->check ? "0,0,1,1" : "\"a b\" !";
+    if (const auto* choice = std::get_if<MethodChoice>(&option.kind)) changed.*choice->member = Method::kLrr;
+
+    Settings copy;
+    set_option(copy, option, option_text(changed, option));
+    EXPECT_EQ(copy, changed) << option.name;
+    for (const Option& other : options()) {
+      EXPECT_EQ(option_text(copy, other) != option_text({}, other), &other == &option)
+          << option.name << " " << other.name;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace rpca
