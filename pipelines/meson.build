@@ -39,6 +39,13 @@ command_sources = files(
   'split/preview.cpp',
   'split/separator.cpp',
   'split/split_command.cpp',
+  'watch/address.cpp',
+  'watch/camera.cpp',
+  'watch/clip.cpp',
+  'watch/connection.cpp',
+  'watch/event_log.cpp',
+  'watch/recorder.cpp',
+  'watch/watch_command.cpp',
 )
 
 # Everything but main(), so that tests and benchmarks read and write video as the command does.

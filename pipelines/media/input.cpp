@@ -32,6 +32,7 @@ constexpr double kSlack = 1e-5;
 
 std::unique_ptr<Input> open_source(const InputOptions& options) {
   const std::string& location = options.location;
+  if (auto camera = open_camera(options)) return camera;
   if (location == "-") return open_y4m(options);
   std::error_code missing;
   const fs::file_status status = fs::status(location, missing);
@@ -146,10 +147,12 @@ Flag input_argument(InputOptions& options) {
 }
 
 std::vector<Flag> input_flags(InputOptions& options) {
-  return {time_flag("start", "Begin at this time: seconds, MM:SS or HH:MM:SS.", options.start),
-          time_flag("end", "Stop before this time.", options.end),
-          number_flag("frame-rate", "Frames a second of images, and of video that states no rate.", options.frame_rate,
-                      1e-5, 1e6)};
+  std::vector<Flag> flags{time_flag("start", "Begin at this time: seconds, MM:SS or HH:MM:SS.", options.start),
+                          time_flag("end", "Stop before this time.", options.end),
+                          number_flag("frame-rate", "Frames a second of images, and of video that states no rate.",
+                                      options.frame_rate, 1e-5, 1e6)};
+  append(flags, camera_flags(options.camera));
+  return flags;
 }
 
 std::unique_ptr<Input> open_input(const InputOptions& options) {

@@ -11,6 +11,7 @@
 #include "cli/command.hpp"
 #include "media/picture.hpp"
 #include "media/sound.hpp"
+#include "watch/camera.hpp"
 
 namespace rpca::cli {
 
@@ -21,10 +22,11 @@ struct InputOptions {
   double end = std::numeric_limits<double>::infinity();
   double frame_rate = 25;  ///< of images, and of video that states none
   bool quiet = false;      ///< no warnings: for a second reader of the same input
+  CameraOptions camera{};
 };
 
 [[nodiscard]] Flag input_argument(InputOptions& options);
-/// --start, --end and --frame-rate.
+/// --start, --end, --frame-rate, and those for cameras.
 [[nodiscard]] std::vector<Flag> input_flags(InputOptions& options);
 
 struct InputFacts {

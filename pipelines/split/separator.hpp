@@ -38,6 +38,9 @@ class Separator {
   /// Events that ended with their scene since the last call, when a live input changed its size or format.
   [[nodiscard]] std::vector<MotionEvent> take_cut_events();
 
+  /// Ends the event that is open, if any, as when a camera is lost.
+  std::span<const MotionEvent> end_event() { return scene_ ? scene_->finish() : std::span<const MotionEvent>{}; }
+
   /// Saves the model if the settings ask for that. Returns the end of the event that was still open, if any.
   std::span<const MotionEvent> finish();
 

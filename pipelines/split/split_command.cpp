@@ -14,6 +14,7 @@
 #include "media/writer.hpp"
 #include "split/preview.hpp"
 #include "split/separator.hpp"
+#include "watch/event_log.hpp"
 
 namespace rpca::cli {
 namespace {
@@ -48,6 +49,7 @@ class SplitCommand final : public Command {
       usage.flags.push_back(text_flag(kStreamFlags[stream].name, "FILE", kStreamFlags[stream].help, names_[stream]));
     }
     usage.flags.push_back(switch_flag("show", "Show that picture in a window.", show_));
+    usage.flags.push_back(events_flag(events_));
     usage.flags.push_back(overwrite_flag(overwrite_));
     append(usage.flags, input_flags(input_));
     append(usage.flags, settings_flags(settings_));
@@ -55,7 +57,7 @@ class SplitCommand final : public Command {
   }
 
   void run() override {
-    if (std::ranges::all_of(names_, &std::string::empty) && !show_ && settings_.save_model.empty()) {
+    if (std::ranges::all_of(names_, &std::string::empty) && !show_ && events_.empty() && settings_.save_model.empty()) {
       throw UsageError("nothing to do; give an output such as --background FILE, --mask FILE or --show");
     }
     gst::check_settings(settings_);
@@ -90,6 +92,7 @@ class SplitCommand final : public Command {
       if (names_[stream].empty()) continue;
       outputs_.push_back({stream, open_writer(names_[stream], claims, stream == kMask ? SoundSource{} : sound)});
     }
+    if (!events_.empty()) log_.emplace(events_, claims, input.facts());
     if (show_) outputs_.push_back({kPreview, open_window(input.facts().live)});
   }
 
@@ -114,25 +117,37 @@ class SplitCommand final : public Command {
       const GstVideoInfo& info = original.info();
       return pictures[stream].emplace(original.sibling(stream == kMask ? mask_info(info) : info)).pixels();
     };
-    separator.split(original, {view(kBackground), view(kForeground), view(kMask), view(kResidual)});
+    const auto result = separator.split(original, {view(kBackground), view(kForeground), view(kMask), view(kResidual)});
+    if (log_) log_->note_frame(original.time + settings_.lookahead);
+    report(separator.take_cut_events());
+    report(result.events);
     if (wanted(kPreview)) {
       pictures[kPreview] = compose_preview(original, *pictures[kBackground], *pictures[kForeground], *pictures[kMask]);
     }
     for (const Output& output : outputs_) output.writer->write(*pictures[output.stream]);
   }
 
+  void report(std::span<const MotionEvent> events) {
+    if (!log_) return;
+    for (const MotionEvent& event : events) log_->write(event);
+  }
+
   void finish(Separator& separator, Ending ending) {
     for (const Output& output : outputs_) output.writer->finish(ending);
+    report(separator.end_event());
+    if (log_) log_->finish(ending);
     separator.finish();
   }
 
   InputOptions input_;
   Settings settings_;
   std::array<std::string, kStreamCount> names_;
+  std::string events_;
   bool show_ = false;
   bool overwrite_ = false;
 
   std::vector<Output> outputs_;
+  std::optional<EventLog> log_;
   std::int64_t frames_ = 0;
 };
 
