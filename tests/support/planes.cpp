@@ -66,7 +66,7 @@ cv::Mat1f load(const Frame& frame, int index) {
 cv::Mat1f resized(const cv::Mat1f& plane, cv::Size size) {
   if (plane.size() == size) return plane;
   cv::Mat1f result;
-  cv::resize(plane, result, size);
+  cv::resize(plane, result, size, 0, 0, size.width > plane.cols ? cv::INTER_NEAREST : cv::INTER_LINEAR);
   return result;
 }
 
@@ -98,17 +98,18 @@ Planes unpack(const Frame& frame) {
 }
 
 cv::Mat3b to_bgr(const Frame& frame) {
-  const int width = frame.format().width;
-  const int height = frame.format().height;
-  Frame bgr = pack(unpack(frame), {&pixel_format("BGR"), width, height, true});
-  return cv::Mat(height, width, CV_8UC3, bgr.view().planes[0], bgr.view().strides[0]).clone();
+  return as_mat(pack(unpack(frame), {&pixel_format("BGR"), frame.format().width, frame.format().height, true})).clone();
 }
 
-cv::Mat1b as_mat(const Frame& grey) {
-  CV_Assert(grey.format().pixel->name == "GRAY8");
-  const ConstFrameView view = grey.view();
-  return {grey.format().height, grey.format().width, const_cast<std::uint8_t*>(view.planes[0]),
-          static_cast<std::size_t>(view.strides[0])};
+cv::Mat as_mat(const VideoFormat& format, ConstFrameView pixels) {
+  CV_Assert(format.pixel->bits == 8);
+  return {format.height, format.width, CV_8UC(format.pixel->components[0].step),
+          const_cast<std::uint8_t*>(pixels.planes[0]), static_cast<std::size_t>(pixels.strides[0])};
+}
+
+Frame to_frame(const cv::Mat& picture) {
+  return {{&pixel_format(picture.channels() == 1 ? "GRAY8" : "BGR"), picture.cols, picture.rows, true},
+          {{picture.data}, {static_cast<std::ptrdiff_t>(picture.step)}}};
 }
 
 void add_sensor_noise(Planes& planes, double level, cv::RNG& random) {

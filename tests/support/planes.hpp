@@ -15,8 +15,12 @@ using Planes = std::array<cv::Mat1f, 3>;
 
 [[nodiscard]] cv::Mat3b to_bgr(const Frame& frame);
 
-/// Shares the pixels of a GRAY8 frame.
-[[nodiscard]] cv::Mat1b as_mat(const Frame& grey);
+/// Shares the first plane of an 8-bit frame: luma, or a channel for each byte of a packed pixel.
+[[nodiscard]] cv::Mat as_mat(const VideoFormat& format, ConstFrameView pixels);
+[[nodiscard]] inline cv::Mat as_mat(const Frame& frame) { return as_mat(frame.format(), frame.view()); }
+
+/// A copy of an 8-bit grey or BGR picture.
+[[nodiscard]] Frame to_frame(const cv::Mat& picture);
 
 /// Adds Gaussian noise of standard deviation `level` to luma and half of that to chroma.
 void add_sensor_noise(Planes& planes, double level, cv::RNG& random);

@@ -32,7 +32,7 @@ double coverage(const Frame& mask) { return ratio(cv::countNonZero(as_mat(mask))
 
 PictureError picture_error(const Frame& picture, const Frame& truth, const Frame& scored) {
   const cv::Mat1f error = cv::abs(unpack(picture)[0] - unpack(truth)[0]);
-  const cv::Mat1b where = scored.view() ? as_mat(scored) : cv::Mat1b{};
+  const cv::Mat where = scored.view() ? as_mat(scored) : cv::Mat{};
   return {cv::mean(error, where)[0], cv::mean(error > 20, where)[0] / 255};
 }
 

@@ -153,7 +153,7 @@ class SyntheticScene::Renderer {
       for (const Placement& place : placements(Layer::kActors, index)) covered(place.in_frame).setTo(0, place.shape());
     }
     aim(covered, index, cv::INTER_NEAREST);
-    return {format_.mask_format(), {{covered.data}, {static_cast<std::ptrdiff_t>(covered.step)}}};
+    return to_frame(covered);
   }
 
  private:
