@@ -12,6 +12,14 @@ tbb_dep = dependency('tbb', include_type: 'system')
 fmt_dep = dependency('fmt', include_type: 'system')
 
 subdir('core')
-subdir('plugins')
-subdir('pipelines')
-subdir('tests')
+subdir('packaging')
+if get_option('gstreamer')
+  subdir('plugins')
+  subdir('pipelines')
+endif
+if get_option('tests') and get_option('gstreamer')
+  subdir('samples')
+endif
+if get_option('tests')
+  subdir('tests')
+endif

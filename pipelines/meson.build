@@ -57,7 +57,7 @@ libcommand = static_library(
 )
 command_dep = declare_dependency(link_with: libcommand, include_directories: '.', dependencies: command_deps)
 
-rpca_command = executable('rpca', 'main.cpp', dependencies: command_dep, install: true)
+rpca_command = executable('rpca', 'main.cpp', dependencies: command_dep, install: true, install_rpath: library_rpath)
 
 custom_target(
   output: 'rpca.1',

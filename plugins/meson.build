@@ -33,5 +33,6 @@ gstrpca_plugin = shared_module(
   dependencies: gstrpca_dep,
   gnu_symbol_visibility: 'inlineshidden',
   install: true,
-  install_dir: get_option('libdir') / 'gstreamer-1.0',
+  install_dir: plugin_install_dir,
+  install_rpath: library_rpath,
 )

@@ -13,3 +13,10 @@ subdir('support')
 subdir('core/events')
 subdir('core/options')
 subdir('core/storage')
+
+if not get_option('gstreamer')
+  subdir_done()
+endif
+
+subdir('samples')
+subdir('benchmarks')

@@ -1,0 +1,57 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2034  # The scripts that source this file pick from the lists.
+# What each job needs of Debian 12, and the steps that the scripts share.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+tool_packages=(g++ meson pkgconf)
+core_packages=(libeigen3-dev libfmt-dev libhwy-dev libopencv-imgproc-dev libtbb-dev zlib1g-dev)
+build_packages=(
+  "${tool_packages[@]}" "${core_packages[@]}"
+  libcli11-dev libgstreamer-plugins-base1.0-dev libjpeg-dev libpng-dev libtiff-dev nlohmann-json3-dev
+  gstreamer1.0-{libav,tools,x} gstreamer1.0-plugins-{bad,base,good,ugly}
+)
+test_packages=(libgstrtspserver-1.0-dev libgtest-dev libopencv-videoio-dev python3-gi python3-numpy gir1.2-gst-plugins-base-1.0)
+benchmark_packages=(gstreamer1.0-opencv libopencv-contrib-dev opencv-doc)
+
+# install_missing PACKAGE...
+install_missing() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian, so nothing is installed. The build needs the like of: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package; do
+    dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  echo "Installing ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq || echo "Going on with the package lists that could be fetched." >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}"
+}
+
+# configure DIR OPTION...: sets up a build folder, or changes the options of one that exists.
+configure() {
+  local folder=$1
+  shift
+  if [[ -f $folder/build.ninja ]]; then
+    meson configure "$folder" "$@"
+  else
+    meson setup "$folder" "$root" "$@"
+  fi
+}
+
+# run_suites DIR [MESON_TEST_ARGUMENT...]: ends with a line that counts the tests within the suites.
+run_suites() {
+  local log=$1/meson-logs/testlog.txt status=0 passed failed skipped
+  rm -f "$log"
+  meson test --no-rebuild --print-errorlogs -C "$@" || status=$?
+  passed=$(grep -ac '^\[       OK \]' "$log") || true
+  failed=$(grep -ac '^\[  FAILED  \].* ms)$' "$log") || true
+  skipped=$(grep -ac '^\[  SKIPPED \].* ms)$' "$log") || true
+  # A suite that crashes or hangs reports no failed test.
+  ((status == 0 || failed > 0)) || failed=1
+  echo "${passed:-0} passed, ${failed:-0} failed$( ((skipped == 0)) || echo ", $skipped skipped")"
+  return "$status"
+}
