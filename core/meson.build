@@ -15,6 +15,7 @@ opencv_dep = declare_dependency(
 
 core_sources = []
 subdir('events')
+subdir('image')
 subdir('kernels')
 subdir('linalg')
 subdir('options')

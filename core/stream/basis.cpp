@@ -1,0 +1,199 @@
+#include "stream/basis.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "stream/parallel.hpp"
+#include "stream/tune.hpp"
+
+namespace rpca {
+namespace {
+
+// Calls work(plane, y, set) for each row that meets a set cell; `set` has a byte for each element.
+template <class Work>
+void for_rows_with_cells(const Layout& layout, const cv::Mat1b& cells, const Work& work) {
+  for (int index = 0; index < layout.plane_count(); ++index) {
+    const PlaneLayout& plane = layout.plane(index);
+    for_each_band(plane.rows, layout.row_bytes(), [&](int first, int end) {
+      std::vector<std::uint8_t> row = scratch_row(cells.cols);
+      std::vector<std::uint8_t> spread = scratch_row(plane.elements);
+      for (int y = first; y < end; ++y) {
+        const std::uint8_t* source = cells[(y << plane.shift_y) / layout.cell()];
+        if (std::memchr(source, 255, cells.cols) == nullptr) continue;
+        std::memcpy(row.data(), source, cells.cols);
+        work(index, y, plane.from_cells(row.data(), spread.data()));
+      }
+    });
+  }
+}
+
+template <class Element, class Value>
+void adopt_row(const kernels::ProjectRow& recipe, const Element* frame, std::span<const std::uint8_t> set,
+               const std::array<Value*, kMaxRank>& basis) {
+  constexpr float kScale = sizeof(Element) == 1 ? kernels::kByteBasisScale : 1;
+  constexpr float kLeastGain = 0.1F;
+  for (std::size_t i = 0; i < set.size(); ++i) {
+    if (set[i] == 0) continue;
+    const float gain =
+        std::lerp<float>(recipe.gain_above[i], recipe.gain_below[i], recipe.below_share) / kernels::kUnitGain;
+    const auto above_bias = static_cast<float>(frame[i] - static_cast<const Element*>(recipe.bias)[i]);
+    basis[0][i] = cv::saturate_cast<Value>(kScale * above_bias / std::max(gain * recipe.coefficients[0], kLeastGain));
+    // How other light falls on the new content is not known yet.
+    for (int k = 1; k < recipe.rank; ++k) basis[k][i] = 0;
+  }
+}
+
+}  // namespace
+
+Basis::Basis(const Layout& layout, int rank) : layout_{&layout}, rank_{rank} {
+  for (int k = 0; k < rank; ++k) {
+    for (int index = 0; index < layout.plane_count(); ++index) {
+      const PlaneLayout& plane = layout.plane(index);
+      images_[k][index].create(plane.rows, plane.elements, layout.element_bytes() == 1 ? CV_16S : CV_32F);
+    }
+  }
+}
+
+Basis::Basis(const Layout& layout, ConstFrameView picture) : Basis{layout, 1} {
+  constexpr Coefficients kOne{1, 0, 0};
+  constexpr float kNoOutliers = 1e6;
+  lift(nullptr, {&picture, 1}, {.samples = {}, .factors = {&kOne, 1}, .cutoff = kNoOutliers}, {});
+}
+
+Basis::Basis(const Basis& last, std::span<const ConstFrameView> samples, const Factors& factors,
+             const std::stop_token& stop)
+    : Basis{last.layout(), factors.rank} {
+  // Objects were painted out of the samples, so no value is ignored: that lets the fit leave a wrong start.
+  const float kCutoffLevels = TUNE(lift_cut, 30);
+  const float kLeastWeight = TUNE(lift_floor, 0.05);
+  constexpr float kRidge = 0.005F;
+  lift(&last, samples,
+       {.samples = {},
+        .factors = factors.of_sample,
+        .start = factors.from_last,
+        .cutoff = std::ldexp(kCutoffLevels, layout_->levels().shift),
+        .least_weight = kLeastWeight,
+        .ridge = kRidge},
+       stop);
+}
+
+void Basis::lift(const Basis* last, std::span<const ConstFrameView> samples, kernels::LiftRow fit,
+                 const std::stop_token& stop) {
+  fit.rank = rank_;
+  fit.last_rank = last != nullptr ? last->rank_ : 0;
+  for (int index = 0; index < layout_->plane_count(); ++index) {
+    const PlaneLayout& plane = layout_->plane(index);
+    const std::vector<std::uint8_t> centre = layout_->solid_row(index, layout_->centre());
+    fit.centre = centre.data();
+    for_each_band(plane.rows, centre.size() * samples.size(), [&](int first, int end) {
+      std::vector<const void*> rows(samples.size());
+      kernels::LiftRow row = fit;
+      row.samples = rows;
+      for (int y = first; y < end && !stop.stop_requested(); ++y) {
+        std::ranges::transform(samples, rows.begin(), [&](ConstFrameView sample) { return sample.row(index, y); });
+        for (int k = 0; k < row.last_rank; ++k) row.last_basis[k] = last->row(k, index, y);
+        for (int k = 0; k < rank_; ++k) row.basis[k] = images_[k][index].ptr(y);
+        layout_->kernels().lift(row, plane.elements);
+      }
+    });
+  }
+}
+
+void Basis::adopt(ConstFrameView frame, const Lighting& lighting, const cv::Mat1b& cells) {
+  Projector projector;
+  projector.prepare(*this, lighting);
+  for_rows_with_cells(*layout_, cells, [&](int plane, int y, const std::uint8_t* set) {
+    const auto adopt_as = [&]<class Element, class Value>() {
+      std::array<Value*, kMaxRank> rows{};
+      for (int k = 0; k < rank_; ++k) rows[k] = images_[k][plane].ptr<Value>(y);
+      adopt_row(projector.recipe(plane, y), reinterpret_cast<const Element*>(frame.row(plane, y)),
+                {set, static_cast<std::size_t>(layout_->plane(plane).elements)}, rows);
+    };
+    if (layout_->element_bytes() == 1) {
+      adopt_as.operator()<std::uint8_t, std::int16_t>();
+    } else {
+      adopt_as.operator()<std::uint16_t, float>();
+    }
+  });
+}
+
+void Projector::prepare(const Basis& basis, const Lighting& lighting) {
+  basis_ = &basis;
+  coefficients_ = lighting.coefficients;
+  const Layout& layout = basis.layout();
+  const bool yuv = layout.format().pixel->model == ColourModel::kYuv;
+  std::array<int, 3> bias = layout.centre();
+  for (int c = 1; yuv && c < 3; ++c) bias[c] += cvRound(std::ldexp(lighting.tint[c - 1], layout.levels().shift));
+
+  const int block_pixels = kBlock * layout.cell();
+  std::vector<float> knots((layout.format().width + block_pixels - 1) / block_pixels + 2, 1.0F);
+  for (int index = 0; index < layout.plane_count(); ++index) {
+    const PlaneLayout& shape = layout.plane(index);
+    Plane& plane = planes_[index];
+    const int length = block_pixels / shape.group_pixels * shape.group_elements();
+    const int room = static_cast<int>(length * knots.size() + kernels::kRowSlack);
+    std::vector<std::int16_t> scale(room);
+    for (int i = 0; i < shape.group_elements(); ++i) {
+      const int component = shape.component(i);
+      const float share = yuv && component > 0 ? lighting.saturation : 1;
+      scale[i] = cv::saturate_cast<std::int16_t>(component < 0 ? 0 : share * kernels::kUnitGain);
+    }
+    for (int i = shape.group_elements(); i < room; ++i) scale[i] = scale[i - shape.group_elements()];
+
+    plane.bias = layout.solid_row(index, bias);
+    plane.margin = length / 2;
+    plane.gains.create(std::max(lighting.gain.rows, 1), room);
+    for (int y = 0; y < plane.gains.rows; ++y) {
+      if (!lighting.gain.empty()) std::copy_n(lighting.gain[y], lighting.gain.cols, knots.begin() + 1);
+      knots.front() = knots[1];
+      knots.back() = knots[knots.size() - 2];
+      kernels::video().ramp(knots, length, scale.data(), plane.gains[y]);
+    }
+  }
+}
+
+kernels::ProjectRow Projector::recipe(int plane, int y) const {
+  const Layout& layout = basis_->layout();
+  const Plane& light = planes_[plane];
+  const auto block_rows = static_cast<float>(kBlock * layout.cell() >> layout.plane(plane).shift_y);
+  const int last = light.gains.rows - 1;
+  const float place = std::clamp((static_cast<float>(y) + 0.5F) / block_rows - 0.5F, 0.0F, static_cast<float>(last));
+  const int above = static_cast<int>(place);
+  kernels::ProjectRow row{.rank = basis_->rank(),
+                          .coefficients = coefficients_,
+                          .gain_above = light.gains[above] + light.margin,
+                          .gain_below = light.gains[std::min(above + 1, last)] + light.margin,
+                          .below_share = place - static_cast<float>(above),
+                          .bias = light.bias.data(),
+                          .peak = layout.peak()};
+  for (int k = 0; k < row.rank; ++k) row.basis[k] = basis_->row(k, plane, y);
+  return row;
+}
+
+void Projector::draw_row(int plane, int y, void* out) const {
+  const Layout& layout = basis_->layout();
+  layout.kernels().project(recipe(plane, y), layout.plane(plane).elements, out);
+}
+
+void Projector::draw(FrameView out) const {
+  const Layout& layout = basis_->layout();
+  for (int plane = 0; plane < layout.plane_count(); ++plane) {
+    for_each_band(layout.plane(plane).rows, 3 * layout.row_bytes(), [&](int first, int end) {
+      for (int y = first; y < end; ++y) draw_row(plane, y, out.row(plane, y));
+    });
+  }
+}
+
+void Projector::draw_over(const cv::Mat1b& cells, FrameView frame) const {
+  const Layout& layout = basis_->layout();
+  for_rows_with_cells(layout, cells, [&](int plane, int y, const std::uint8_t* set) {
+    thread_local std::vector<std::uint8_t> background;
+    background.resize(layout.row_bytes());
+    draw_row(plane, y, background.data());
+    layout.kernels().select(set, background.data(), frame.row(plane, y), layout.plane(plane).elements,
+                            frame.row(plane, y));
+  });
+}
+
+}  // namespace rpca

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <array>
+#include <opencv2/core/mat.hpp>
+#include <span>
+#include <stop_token>
+#include <vector>
+
+#include "stream/layout.hpp"
+
+namespace rpca {
+
+/// The side, in cells, of the blocks in which light is measured.
+inline constexpr int kBlock = 8;
+
+/// The light of one frame: what turns a basis into that frame's background.
+struct Lighting {
+  Coefficients coefficients{1, 0, 0};
+  cv::Mat1f gain;  ///< at the centre of each block; empty for 1 everywhere
+  float saturation = 1;
+  std::array<float, 2> tint{};  ///< added to U and V, in 8-bit levels
+};
+
+/// The temporal half of a window's low-rank part.
+struct Factors {
+  int rank = 1;
+  std::vector<Coefficients> of_sample;
+  std::array<Coefficients, kMaxRank> from_last{};  ///< takes the last basis to a first guess at the new one
+};
+
+/// The spatial half: up to kMaxRank images, around the layout's centre, whose weighted sum is a background.
+class Basis {
+ public:
+  /// The basis of rank 1 that gives `picture`.
+  Basis(const Layout& layout, ConstFrameView picture);
+  /// Fits each element of `samples` to `factors`, robustly, starting from `last`.
+  Basis(const Basis& last, std::span<const ConstFrameView> samples, const Factors& factors,
+        const std::stop_token& stop);
+
+  [[nodiscard]] const Layout& layout() const { return *layout_; }
+  [[nodiscard]] int rank() const { return rank_; }
+  [[nodiscard]] const void* row(int image, int plane, int y) const { return images_[image][plane].ptr(y); }
+  /// One plane of one image, in units of kernels::kByteBasisScale if the layout has bytes.
+  [[nodiscard]] const cv::Mat& image(int image, int plane) const { return images_[image][plane]; }
+
+  /// Changes the set `cells` so that, under `lighting`, the background there is `frame`.
+  void adopt(ConstFrameView frame, const Lighting& lighting, const cv::Mat1b& cells);
+
+ private:
+  Basis(const Layout& layout, int rank);
+  void lift(const Basis* last, std::span<const ConstFrameView> samples, kernels::LiftRow fit,
+            const std::stop_token& stop);
+
+  const Layout* layout_;
+  int rank_;
+  std::array<std::array<cv::Mat, kMaxPlanes>, kMaxRank> images_;
+};
+
+/// Draws the background of a basis under some lighting.
+class Projector {
+ public:
+  /// `basis` must outlive the drawing.
+  void prepare(const Basis& basis, const Lighting& lighting);
+
+  [[nodiscard]] kernels::ProjectRow recipe(int plane, int y) const;
+  void draw_row(int plane, int y, void* out) const;
+  void draw(FrameView out) const;
+  /// Draws only over the set `cells`.
+  void draw_over(const cv::Mat1b& cells, FrameView frame) const;
+
+ private:
+  struct Plane {
+    cv::Mat1s gains;  ///< a row for each row of blocks, starting half a block left of the picture
+    int margin = 0;
+    std::vector<std::uint8_t> bias;
+  };
+
+  const Basis* basis_ = nullptr;
+  Coefficients coefficients_{};
+  std::array<Plane, kMaxPlanes> planes_;
+};
+
+}  // namespace rpca

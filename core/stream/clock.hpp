@@ -1,0 +1,27 @@
+#pragma once
+
+#include <limits>
+
+namespace rpca {
+
+/// Turns timestamps as they come (missing, repeated, backwards, with holes) into seconds that only move on.
+class Clock {
+ public:
+  /// Moves to the next frame. The first is at 0.
+  void advance(double timestamp);
+
+  [[nodiscard]] double now() const { return now_; }
+  /// The usual time between two frames.
+  [[nodiscard]] double frame_time() const { return frame_time_; }
+  /// How far a frame with this timestamp lies ahead of the present one, or NaN if that is unknown.
+  [[nodiscard]] double lead(double timestamp) const { return timestamp - last_timestamp_; }
+
+ private:
+  bool started_ = false;
+  double now_ = 0;
+  double frame_time_ = 1.0 / 25;
+  double last_gap_ = std::numeric_limits<double>::infinity();
+  double last_timestamp_ = std::numeric_limits<double>::quiet_NaN();
+};
+
+}  // namespace rpca

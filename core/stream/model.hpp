@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+#include <opencv2/core/mat.hpp>
+
+#include "stream/basis.hpp"
+
+namespace rpca {
+
+/// The low-rank background at three scales: pixels, cells and blocks.
+class Model {
+ public:
+  Model(Basis full, Basis grid);
+  /// The model whose only background is `picture`.
+  Model(const Geometry& geometry, const Picture& picture);
+
+  [[nodiscard]] const Basis& full() const { return full_; }
+  [[nodiscard]] const Basis& grid() const { return grid_; }
+  [[nodiscard]] int rank() const { return grid_.rank(); }
+  /// The mean of a basis image in each block, in 8-bit levels.
+  [[nodiscard]] const cv::Mat1f& block_means(int image, int component) const { return block_means_[image][component]; }
+
+  /// Makes a frame the background in the set `cells`.
+  void adopt(ConstFrameView full, ConstFrameView grid, const Lighting& lighting, const cv::Mat1b& cells);
+
+ private:
+  void measure_blocks();
+
+  Basis full_;
+  Basis grid_;
+  std::array<std::array<cv::Mat1f, 3>, kMaxRank> block_means_;
+};
+
+[[nodiscard]] inline cv::Size blocks_of(cv::Size cells) {
+  return {(cells.width + kBlock - 1) / kBlock, (cells.height + kBlock - 1) / kBlock};
+}
+
+[[nodiscard]] inline cv::Rect cells_of_block(int x, int y, cv::Size cells) {
+  return cv::Rect{x * kBlock, y * kBlock, kBlock, kBlock} & cv::Rect{{}, cells};
+}
+
+}  // namespace rpca

@@ -1,0 +1,182 @@
+#include "stream/renderer.hpp"
+
+#include <cstring>
+#include <opencv2/imgproc.hpp>
+
+#include "image/grid.hpp"
+#include "stream/parallel.hpp"
+
+namespace rpca {
+namespace {
+
+constexpr std::uint8_t kNever = 255;
+
+FrameView given_or(FrameView given, Frame& spare, const VideoFormat& format) {
+  if (given) return given;
+  if (!spare.view()) spare = Frame{format};
+  return spare.view();
+}
+
+bool all_equal(const std::uint8_t* row, std::size_t count, std::uint8_t value) {
+  return row[0] == value && std::memcmp(row, row + 1, count - 1) == 0;
+}
+
+// Calls work(plane, y) for each plane's rows within the picture's rows first..end.
+template <class Work>
+void for_plane_rows(const Layout& layout, int first, int end, const Work& work) {
+  for (int plane = 0; plane < layout.plane_count(); ++plane) {
+    const int shift = layout.plane(plane).shift_y;
+    for (int y = (first + shift) >> shift; y < (end + shift) >> shift; ++y) work(plane, y);
+  }
+}
+
+}  // namespace
+
+struct Renderer::Scratch {
+  explicit Scratch(const Layout& layout)
+      : background{scratch_row(layout.row_bytes())}, source{background}, spread{background}, distance{background} {}
+
+  std::vector<std::uint8_t> background;
+  std::vector<std::uint8_t> source;
+  std::vector<std::uint8_t> spread;
+  std::vector<std::uint8_t> distance;
+};
+
+Renderer::Renderer(const Geometry& geometry)
+    : layout_{geometry.full},
+      mask_layout_{layout_.format().mask_format(), layout_.cell(), {}},
+      zeros_(layout_.format().width) {
+  const PixelFormat& pixel = *layout_.format().pixel;
+  for (int plane = 0; plane < layout_.plane_count(); ++plane) {
+    black_[plane] =
+        layout_.solid_row(plane, pixel.model == ColourModel::kYuv ? layout_.centre() : std::array<int, 3>{});
+    opaque_[plane] = layout_.solid_row(plane, {});
+  }
+  for (int c = 0; c < (pixel.model == ColourModel::kRgb ? 3 : 1); ++c) {
+    brightness_.emplace_back(layout_.format().width,
+                             [&](int x) { return pixel.components[c].offset + x * pixel.components[c].step; });
+  }
+}
+
+void Renderer::render(ConstFrameView frame, const Basis& basis, const Observation& seen, const cv::Mat1b& mask,
+                      const Frame& zones, const Outputs& outputs) {
+  const bool needs_background = outputs.background || outputs.residual;
+  const bool needs_mask = outputs.mask || outputs.foreground;
+  if (!needs_background && !needs_mask) return;
+  projector_.prepare(basis, seen.lighting);
+  if (needs_mask) find_cutoffs(seen, mask);
+
+  Outputs finished = outputs;
+  if (needs_background) finished.background = given_or(outputs.background, background_, layout_.format());
+  if (needs_mask) finished.mask = given_or(outputs.mask, mask_, mask_layout_.format());
+  // A shaken frame's background and mask are drawn in the model's place, and then moved to the frame's.
+  Outputs drawn = finished;
+  if (seen.shift && needs_background) drawn.background = given_or({}, moved_background_, layout_.format());
+  if (seen.shift && needs_mask) drawn.mask = given_or({}, moved_mask_, mask_layout_.format());
+
+  const auto in_bands = [&](const auto& work) {
+    const int band = std::max(layout_.cell(), 2);
+    const int height = layout_.format().height;
+    for_each_band((height + band - 1) / band, 4 * band * layout_.row_bytes(), [&](int first, int end) {
+      Scratch scratch{layout_};
+      for (int y = first * band; y < end * band; y += band) work(y, std::min(y + band, height), scratch);
+    });
+  };
+  in_bands([&](int first, int end, Scratch& scratch) {
+    if (needs_background) draw_background(first, end, drawn.background);
+    if (needs_mask) draw_mask(first, end, seen.full, drawn.background, drawn.mask, scratch);
+    if (!seen.shift) compose(first, end, frame, zones, finished, scratch);
+  });
+  if (!seen.shift) return;
+  if (needs_background) layout_.move(drawn.background, seen.shift, finished.background);
+  if (needs_mask) mask_layout_.move(drawn.mask, seen.shift, finished.mask);
+  in_bands([&](int first, int end, Scratch& scratch) { compose(first, end, frame, zones, finished, scratch); });
+}
+
+// The grid decides what is an object. In the cells along its outline, pixels decide where exactly it ends.
+void Renderer::find_cutoffs(const Observation& seen, const cv::Mat1b& mask) {
+  cv::bitwise_not(mask, cutoffs_);
+  if (layout_.cell() == 1 || seen.coverage == 0) return;
+  constexpr int kLeastContrast = 16;
+  const cv::Mat1b frame = plane_of(seen.grid);
+  const cv::Mat1b background = plane_of(seen.background);
+  cv::erode(mask, inner_, {});
+  cv::dilate(mask, outer_, {});
+  cv::subtract(outer_, inner_, outer_);
+  for (int y = 0; y < mask.rows; ++y) {
+    for (int x = 0; x < mask.cols; ++x) {
+      const void* next = std::memchr(outer_[y] + x, 255, mask.cols - x);
+      if (next == nullptr) break;
+      x = static_cast<int>(static_cast<const std::uint8_t*>(next) - outer_[y]);
+      int contrast = 0;
+      for (int v = std::max(y - 1, 0); v < std::min(y + 2, mask.rows); ++v) {
+        for (int u = std::max(x - 1, 0); u < std::min(x + 2, mask.cols); ++u) {
+          contrast = std::max(contrast, std::abs(frame(v, u) - background(v, u)) & mask(v, u));
+        }
+      }
+      if (contrast < kLeastContrast) continue;
+      const int own = std::abs(frame(y, x) - background(y, x));
+      cutoffs_(y, x) = std::max((mask(y, x) != 0 ? own : contrast) / 2, kLeastContrast * 3 / 4);
+    }
+  }
+}
+
+void Renderer::draw_background(int first, int end, FrameView background) const {
+  for_plane_rows(layout_, first, end,
+                 [&](int plane, int y) { projector_.draw_row(plane, y, background.row(plane, y)); });
+}
+
+void Renderer::draw_mask(int first, int end, ConstFrameView frame, ConstFrameView background, FrameView mask,
+                         Scratch& scratch) const {
+  const int width = layout_.format().width;
+  const std::uint8_t* cells = cutoffs_[first / layout_.cell()];
+  const std::uint8_t* cutoffs = nullptr;
+  for (int y = first; y < end; ++y) {
+    std::uint8_t* out = mask.row(0, y);
+    if (layout_.cell() == 1) {
+      std::memset(out, 0, width);
+      kernels::video().mark_at_least(zeros_.data(), cutoffs_[y], width, out);
+      continue;
+    }
+    std::memset(out, 0, width);
+    if (y == first && !all_equal(cells, cutoffs_.cols, kNever)) {
+      std::memcpy(scratch.source.data(), cells, cutoffs_.cols);
+      cutoffs = mask_layout_.plane(0).from_cells(scratch.source.data(), scratch.spread.data());
+    }
+    if (cutoffs == nullptr) continue;
+    if (!background) projector_.draw_row(0, y, scratch.background.data());
+    layout_.kernels().distance(frame.row(0, y), background ? background.row(0, y) : scratch.background.data(),
+                               layout_.levels().shift, layout_.plane(0).elements, scratch.distance.data());
+    for (const Gather& component : brightness_) {
+      kernels::video().mark_at_least(component(scratch.distance.data(), scratch.background.data()), cutoffs, width,
+                                     out);
+    }
+  }
+}
+
+void Renderer::compose(int first, int end, ConstFrameView frame, const Frame& zones, const Outputs& outputs,
+                       Scratch& scratch) const {
+  const int width = layout_.format().width;
+  for (int y = first; y < end && outputs.mask && zones.view(); ++y) {
+    std::uint8_t* mask = outputs.mask.row(0, y);
+    kernels::video().bytes.select(zones.view().row(0, y), zeros_.data(), mask, width, mask);
+  }
+  for_plane_rows(layout_, first, end, [&](int index, int y) {
+    const PlaneLayout& plane = layout_.plane(index);
+    if (outputs.residual) {
+      layout_.kernels().residual(frame.row(index, y), outputs.background.row(index, y), opaque_[index].data(),
+                                 layout_.peak(), plane.elements, outputs.residual.row(index, y));
+    }
+    if (!outputs.foreground) return;
+    const std::uint8_t* mask = outputs.mask.row(0, y << plane.shift_y);
+    if (std::memchr(mask, 255, width) == nullptr) {
+      std::memcpy(outputs.foreground.row(index, y), black_[index].data(), black_[index].size());
+      return;
+    }
+    std::memcpy(scratch.source.data(), mask, width);
+    layout_.kernels().select(plane.from_pixels(scratch.source.data(), scratch.spread.data()), frame.row(index, y),
+                             black_[index].data(), plane.elements, outputs.foreground.row(index, y));
+  });
+}
+
+}  // namespace rpca

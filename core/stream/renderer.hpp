@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "rpca/engine.hpp"
+#include "stream/observation.hpp"
+
+namespace rpca {
+
+/// Writes the outputs at full size, band by band, so that each row is still in the cache for the next step.
+class Renderer {
+ public:
+  explicit Renderer(const Geometry& geometry);
+
+  /// `zones`, if not empty, is 255 at the frame's pixels that are never foreground.
+  void render(ConstFrameView frame, const Basis& basis, const Observation& seen, const cv::Mat1b& mask,
+              const Frame& zones, const Outputs& outputs);
+
+ private:
+  struct Scratch;
+
+  void find_cutoffs(const Observation& seen, const cv::Mat1b& mask);
+  void draw_background(int first, int end, FrameView background) const;
+  void draw_mask(int first, int end, ConstFrameView frame, ConstFrameView background, FrameView mask,
+                 Scratch& scratch) const;
+  void compose(int first, int end, ConstFrameView frame, const Frame& zones, const Outputs& outputs,
+               Scratch& scratch) const;
+
+  const Layout& layout_;
+  Layout mask_layout_;
+  Projector projector_;
+  std::array<std::vector<std::uint8_t>, kMaxPlanes> black_;
+  std::array<std::vector<std::uint8_t>, kMaxPlanes> opaque_;
+  std::vector<Gather> brightness_;  // the components of plane 0 that refine the mask's edge
+  std::vector<std::uint8_t> zeros_;
+  cv::Mat1b cutoffs_;  // how far from the background a cell's pixels must be: 0 for always, 255 for never
+  cv::Mat1b inner_;
+  cv::Mat1b outer_;
+  Frame background_;
+  Frame mask_;
+  Frame moved_background_;
+  Frame moved_mask_;
+};
+
+}  // namespace rpca
