@@ -162,12 +162,13 @@ GstFlowReturn Branch::send(BufferPtr frame, std::optional<WallClock::time_point>
 bool Branch::send(EventPtr event) {
   const GstEventType type = event->type;
   if (type == GST_EVENT_FLUSH_START) {
-    const bool pushed = gst_pad_push_event(pad_, event.release());
+    // No waiting for the thread yet: what blocks it may be released only by a sibling's flush.
     interrupt();
-    gst_pad_pause_task(pad_);
-    return pushed;
+    return gst_pad_push_event(pad_, event.release());
   }
   if (type == GST_EVENT_FLUSH_STOP) {
+    interrupt();
+    gst_pad_pause_task(pad_);
     const bool pushed = gst_pad_push_event(pad_, event.release());
     discard(true);
     // A flush may race with stopping the element, and must not leave a thread behind on an inactive pad.
