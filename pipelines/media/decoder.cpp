@@ -4,6 +4,7 @@
 #include <gst/app/gstappsink.h>
 
 #include <string_view>
+#include <utility>
 
 #include "cli/signals.hpp"
 
@@ -32,6 +33,22 @@ GstPadProbeReturn accept_strides(GstPad*, GstPadProbeInfo* probe, gpointer) {
   return GST_PAD_PROBE_HANDLED;
 }
 
+// The demuxers of gst-libav 1.22 tell FFmpeg of the end of the file in a way that makes it ask again for ever. They do
+// stop at a read that fails, so the read at the end is made to.
+GstPadProbeReturn fail_read_at_end(GstPad* pad, GstPadProbeInfo* probe, gpointer) {
+  gint64 size = 0;
+  const bool at_end =
+      gst_pad_peer_query_duration(pad, GST_FORMAT_BYTES, &size) && std::cmp_greater_equal(probe->offset, size);
+  if (!at_end) return GST_PAD_PROBE_PASS;
+  GST_PAD_PROBE_INFO_FLOW_RETURN(probe) = GST_FLOW_ERROR;
+  return GST_PAD_PROBE_HANDLED;
+}
+
+void probe_sink_pad(GstElement* element, int type, GstPadProbeCallback callback, gpointer data = nullptr) {
+  const gst::ObjectPtr<GstPad> pad{gst_element_get_static_pad(element, "sink")};
+  gst_pad_add_probe(pad.get(), static_cast<GstPadProbeType>(type), callback, data, nullptr);
+}
+
 template <class Edit>
 void edit_caps_event(GstPadProbeInfo* probe, Edit edit) {
   GstEvent* event = GST_PAD_PROBE_INFO_EVENT(probe);
@@ -42,6 +59,14 @@ void edit_caps_event(GstPadProbeInfo* probe, Edit edit) {
   edit(gst_caps_get_structure(edited.get(), 0));
   probe->data = gst_event_new_caps(edited.get());
   gst_event_unref(event);
+}
+
+// matroskademux moves the start of its segment as it meets each track, which shifts the running time. The stamps
+// themselves are right, and the same clock for all tracks.
+gst::SamplePtr with_plain_segment(GstSample* sample) {
+  GstSegment plain;
+  gst_segment_init(&plain, GST_FORMAT_TIME);
+  return gst::SamplePtr{gst_sample_new(gst_sample_get_buffer(sample), gst_sample_get_caps(sample), &plain, nullptr)};
 }
 
 std::string explain(const Pipeline::Problem& problem) {
@@ -76,8 +101,8 @@ Decoder::Decoder(const std::string& uri, Track track)
       static_cast<Decoder*>(self)->on_sink_event(probe);
       return GST_PAD_PROBE_OK;
     };
-    gst_pad_add_probe(GST_BASE_SINK_PAD(sink_), GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, on_event, this, nullptr);
-    gst_pad_add_probe(GST_BASE_SINK_PAD(sink_), GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, accept_strides, nullptr, nullptr);
+    probe_sink_pad(sink_, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, on_event, this);
+    probe_sink_pad(sink_, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, accept_strides);
   }
   pipeline_.play();
 }
@@ -85,15 +110,26 @@ Decoder::Decoder(const std::string& uri, Track track)
 void Decoder::on_element(GstElement* element) {
   GstElementFactory* factory = gst_element_get_factory(element);
   const std::string_view name = factory != nullptr ? GST_OBJECT_NAME(factory) : "";
-  if (name == "qtdemux" || name == "matroskademux" || name == "avidemux") indexed_ = true;
+  if (name == "qtdemux" || name == "matroskademux" || name == "avidemux") seekable_ = true;
+  if (name.starts_with("avdemux_"))
+    probe_sink_pad(element, GST_PAD_PROBE_TYPE_PULL | GST_PAD_PROBE_TYPE_BLOCK, fail_read_at_end);
+  if (name == "matroskademux") matroska_ = true;
+  const bool video_parser =
+      factory != nullptr &&
+      gst_element_factory_list_is_type(factory, GST_ELEMENT_FACTORY_TYPE_PARSER | GST_ELEMENT_FACTORY_TYPE_MEDIA_VIDEO);
+  if (video_parser || GST_IS_VIDEO_DECODER(element)) {
+    const auto on_data = +[](GstPad*, GstPadProbeInfo* probe, gpointer self) {
+      return static_cast<Decoder*>(self)->on_coded_data(probe);
+    };
+    probe_sink_pad(element, GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_FLUSH, on_data, this);
+  }
   if (name == "jpegdec") gst_util_set_object_arg(G_OBJECT(element), "idct-method", "islow");
   if (name == "h264parse" || name == "h265parse") {
     const auto on_event = +[](GstPad*, GstPadProbeInfo* probe, gpointer self) {
       static_cast<Decoder*>(self)->on_parser_event(probe);
       return GST_PAD_PROBE_OK;
     };
-    const gst::ObjectPtr<GstPad> pad{gst_element_get_static_pad(element, "sink")};
-    gst_pad_add_probe(pad.get(), GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, on_event, this, nullptr);
+    probe_sink_pad(element, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, on_event, this);
   }
 }
 
@@ -116,6 +152,18 @@ void Decoder::on_parser_event(GstPadProbeInfo* probe) {
     container_colorimetry_ = colorimetry != nullptr ? colorimetry : "";
     gst_structure_remove_field(caps, "colorimetry");
   });
+}
+
+// Without an index a seek lands on any frame, and what follows it up to the next key frame would decode to garbage.
+// A parser calls the first frame after a seek a key frame whatever it is, so this must come before the parser too.
+GstPadProbeReturn Decoder::on_coded_data(GstPadProbeInfo* probe) {
+  if ((probe->type & GST_PAD_PROBE_TYPE_BUFFER) == 0) {
+    awaiting_key_frame_ = true;
+  } else if (awaiting_key_frame_) {
+    if (GST_BUFFER_FLAG_IS_SET(probe->data, GST_BUFFER_FLAG_DELTA_UNIT)) return GST_PAD_PROBE_DROP;
+    awaiting_key_frame_ = false;
+  }
+  return GST_PAD_PROBE_OK;
 }
 
 void Decoder::on_sink_event(GstPadProbeInfo* probe) {
@@ -157,6 +205,7 @@ gst::SamplePtr Decoder::next() {
     const GstClockTime patience = !failed_ ? kPatience : delivered_ ? 50 * kPatience : 0;
     if (gst::SamplePtr sample{gst_app_sink_try_pull_sample(sink, patience)}) {
       delivered_ = true;
+      if (matroska_) sample = with_plain_segment(sample.get());
       return sample;
     }
     if (failed_ || gst_app_sink_is_eos(sink)) break;

@@ -31,8 +31,8 @@ class Decoder {
 
   // These are known once next() has returned a sample.
   [[nodiscard]] bool has_sound() const { return has_sound_; }
-  /// Whether the container has an index, without which a seek is a guess.
-  [[nodiscard]] bool indexed() const { return indexed_; }
+  /// Whether the container stamps each frame, so that times after a seek can be trusted.
+  [[nodiscard]] bool seekable() const { return seekable_; }
   [[nodiscard]] GstVideoOrientationMethod orientation() const { return orientation_; }
   /// In seconds; NaN if unknown.
   [[nodiscard]] double duration() const;
@@ -41,6 +41,7 @@ class Decoder {
   void on_element(GstElement* element);
   void on_pad(GstPad* pad);
   void on_parser_event(GstPadProbeInfo* probe);
+  GstPadProbeReturn on_coded_data(GstPadProbeInfo* probe);
   void on_sink_event(GstPadProbeInfo* probe);
   void read_problems();
 
@@ -48,7 +49,9 @@ class Decoder {
   std::atomic<bool> has_sound_ = false;
   std::atomic<bool> has_video_ = false;
   std::atomic<bool> all_pads_seen_ = false;
-  std::atomic<bool> indexed_ = false;
+  std::atomic<bool> awaiting_key_frame_ = false;
+  std::atomic<bool> matroska_ = false;
+  std::atomic<bool> seekable_ = false;
   std::atomic<GstVideoOrientationMethod> orientation_ = GST_VIDEO_ORIENTATION_IDENTITY;
   std::mutex mutex_;
   std::string container_colorimetry_;  // under mutex_

@@ -89,7 +89,8 @@ class Excerpt final : public Input {
  private:
   void find_first() {
     first_ = source_->next();
-    if (first_ && options_.start > 0) source_->skip_to(options_.start - kSlack);
+    // A second early, because the first frames after a seek may have their times clipped or shuffled.
+    if (first_ && options_.start > 1) source_->skip_to(options_.start - 1);
     for (; first_ && first_->time < options_.start - kSlack; first_ = source_->next()) {
       reached_ = first_->time + first_->duration;
     }

@@ -12,9 +12,26 @@
 #include "media/convert.hpp"
 #include "media/pipeline.hpp"
 #include "plugins/handles.hpp"
+#include "plugins/video.hpp"
 
 namespace rpca::cli {
 namespace {
+
+bool is_native(const GstVideoInfo& info) {
+  return std::ranges::count(pixel_formats(), GST_VIDEO_INFO_NAME(&info), &PixelFormat::name) > 0;
+}
+
+// Uncompressed files have no padding after a row, where GStreamer expects rows of whole words.
+void remove_padding(GstVideoInfo& info) {
+  if (!is_native(info)) return;
+  const VideoFormat format = gst::video_format(info);
+  info.size = 0;
+  for (int plane = 0; plane < format.pixel->plane_count(); ++plane) {
+    info.offset[plane] = info.size;
+    info.stride[plane] = format.plane_row_bytes(plane);
+    info.size += static_cast<gsize>(info.stride[plane]) * format.plane_rows(plane);
+  }
+}
 
 // What the caps leave open or get wrong, settled as players settle it.
 GstVideoInfo describe(GstSample* sample, double frame_rate) {
@@ -23,12 +40,14 @@ GstVideoInfo describe(GstSample* sample, double frame_rate) {
     throw std::runtime_error("the decoder's frames have no usable format");
   }
   validate(VideoFormat{&pixel_format("GRAY8"), info.width, info.height});
-  const GstBuffer* buffer = gst_sample_get_buffer(sample);
+  GstBuffer* buffer = gst_sample_get_buffer(sample);
   if (info.fps_n <= 0) {
     const double duration = to_seconds(GST_BUFFER_DURATION(buffer));
     gst_util_double_to_fraction(duration > 0 ? 1 / duration : frame_rate, &info.fps_n, &info.fps_d);
   }
-  if (info.par_n <= 0 || info.par_d <= 0) info.par_n = info.par_d = 1;
+  info.par_n = std::abs(info.par_n);  // avidemux passes on the sign that marks top-down rows
+  if (info.par_n == 0 || info.par_d <= 0) info.par_n = info.par_d = 1;
+  if (gst_buffer_get_size(buffer) < info.size) remove_padding(info);
 
   GstVideoInfo usual;
   gst_video_info_set_format(&usual, GST_VIDEO_INFO_FORMAT(&info), info.width, info.height);
@@ -47,10 +66,6 @@ GstVideoInfo describe(GstSample* sample, double frame_rate) {
                                             : GST_VIDEO_FIELD_ORDER_BOTTOM_FIELD_FIRST;
   }
   return info;
-}
-
-bool is_native(const GstVideoInfo& info) {
-  return std::ranges::count(pixel_formats(), GST_VIDEO_INFO_NAME(&info), &PixelFormat::name) > 0;
 }
 
 // A format of the same colour model that loses nothing.

@@ -1,6 +1,7 @@
 #include "media/video_input.hpp"
 
 #include <cmath>
+#include <fstream>
 #include <utility>
 
 #include "cli/console.hpp"
@@ -8,18 +9,31 @@
 #include "media/decoder.hpp"
 #include "media/normaliser.hpp"
 #include "media/truncation.hpp"
+#include "plugins/video.hpp"
 
 namespace rpca::cli {
 namespace {
+
+// The palette in the header of an AVI file, as GStreamer wants it after a frame's pixels.
+gst::BufferPtr read_avi_palette(const std::filesystem::path& file) {
+  constexpr std::size_t kPaletteBytes = 256 * 4;
+  constexpr std::size_t kChunkAndBitmapHeader = 8 + 40;
+  std::string head(1 << 16, '\0');
+  std::ifstream{file, std::ios::binary}.read(head.data(), std::ssize(head));
+  const std::size_t format = head.find("strf", head.find("vids"));
+  if (format > head.size() - kChunkAndBitmapHeader - kPaletteBytes) throw DamagedInput("its palette is missing");
+  return gst::BufferPtr{gst_buffer_new_memdup(&head[format + kChunkAndBitmapHeader], kPaletteBytes)};
+}
 
 class VideoInput final : public Input {
  public:
   explicit VideoInput(const InputOptions& options) : frame_rate_{options.frame_rate}, normaliser_{frame_rate_} {
     start_gstreamer();
-    facts_.name = hide_passwords(options.location);
+    facts_.name = hide_passwords(options.location.substr(0, options.location.find('?')));  // a query may hold a key
     facts_.repeatable = true;
     uri_ = options.location;
     if (std::error_code ignored; std::filesystem::exists(options.location, ignored)) {
+      facts_.name = options.location;
       facts_.files = {options.location};
       // Resolved here, because a URI would drop "link/.." without following the link.
       const g_autofree char* uri = gst_filename_to_uri(std::filesystem::canonical(options.location).c_str(), nullptr);
@@ -42,16 +56,18 @@ class VideoInput final : public Input {
 
   void skip_to(double time) override {
     time = std::fmin(time, facts_.duration - 0.5);  // a seek past the last frame may find nothing
-    if (position_ < 0 || time - position_ < shortest_jump_ || !decoder_->indexed()) return;
-    normaliser_.after_seek();
-    const bool moved = decoder_->seek(time + normaliser_.first_stream_time());
-    landed_ = moved ? decode() : std::nullopt;
-    if (landed_ && landed_->time <= time + kSameTime) {
+    if (position_ < 0 || time - position_ < shortest_jump_ || !decoder_->seekable()) return;
+    // Where there is no index, the first key frame after a seek lies beyond the place that was asked for.
+    for (const double lead : {0.0, 15.0}) {
+      normaliser_.after_seek();
+      const bool moved = decoder_->seek(std::fmax(time - lead, 0) + normaliser_.first_stream_time());
+      landed_ = moved ? decode() : std::nullopt;
+      if (!landed_ || landed_->time > time + kSameTime) continue;
       // Key frames are further apart than this jump, so shorter ones would only decode the same frames again.
       if (landed_->time <= position_) shortest_jump_ = 2 * (time - landed_->time);
       return;
     }
-    // The index is missing or wrong. Reading on from the start is slow, but right.
+    // Reading on from the start is slow, but right.
     landed_.reset();
     shortest_jump_ = std::numeric_limits<double>::infinity();
     normaliser_ = Normaliser{frame_rate_};
@@ -74,14 +90,31 @@ class VideoInput final : public Input {
   static constexpr double kSameTime = 1e-7;
 
   std::optional<Picture> decode() {
-    const gst::SamplePtr sample = decoder_->next();
+    gst::SamplePtr sample = decoder_->next();
     if (!sample) return std::nullopt;
+    add_missing_palette(sample);
     if (GST_BUFFER_FLAG_IS_SET(gst_sample_get_buffer(sample.get()), GST_BUFFER_FLAG_CORRUPTED)) corrupted_ = true;
-    return normaliser_(sample.get(), decoder_->orientation());
+    try {
+      return normaliser_(sample.get(), decoder_->orientation());
+    } catch (const std::runtime_error& error) {
+      throw DamagedInput(error.what());
+    }
+  }
+
+  // avidemux forgets the palette of a file whose rows run top-down.
+  void add_missing_palette(gst::SamplePtr& sample) {
+    GstCaps* caps = gst_sample_get_caps(sample.get());
+    GstBuffer* pixels = gst_sample_get_buffer(sample.get());
+    if (g_strcmp0(gst_structure_get_string(gst_caps_get_structure(caps, 0), "format"), "RGB8P") != 0) return;
+    if (facts_.files.empty() || gst_buffer_get_size(pixels) >= gst::parse_caps(caps).size) return;
+    if (!palette_) palette_ = read_avi_palette(facts_.files[0]);
+    const gst::BufferPtr whole{gst_buffer_append(gst_buffer_ref(pixels), gst_buffer_ref(palette_.get()))};
+    sample.reset(gst_sample_new(whole.get(), caps, gst_sample_get_segment(sample.get()), nullptr));
   }
 
   void check_end() const {
     std::string problem = facts_.files.empty() ? "" : find_truncation(facts_.files[0]);
+    if (!problem.empty() && position_ < 0 && decoder_->seekable()) problem += ", and its index or first frame is lost";
     if (problem.empty()) problem = damage();
     if (!problem.empty()) throw DamagedInput(problem);
   }
@@ -91,6 +124,7 @@ class VideoInput final : public Input {
   double frame_rate_;
   Normaliser normaliser_;
   std::unique_ptr<Decoder> decoder_;
+  gst::BufferPtr palette_;
   std::optional<Picture> landed_;  // the first frame after a seek
   double position_ = -1;           // the time of the last frame that was returned
   double shortest_jump_ = 1;

@@ -14,14 +14,16 @@
 namespace rpca::cli {
 namespace {
 
-// 8-bit 4:2:0 is what every player takes.
-GstVideoInfo playable(const GstVideoInfo& info) { return reformat(info, GST_VIDEO_FORMAT_I420); }
+// 8-bit 4:2:0 is what every player takes. No encoder takes less than one block.
+GstVideoInfo playable(const GstVideoInfo& info) {
+  constexpr int kBlock = 16;
+  const int scale = (kBlock - 1) / std::min(info.width, info.height) + 1;
+  return reformat(info, GST_VIDEO_FORMAT_I420, info.width * scale, info.height * scale);
+}
 
 GstVideoInfo for_h264(const GstVideoInfo& info) {
-  constexpr int kSmallest = 16;
-  const int scale = (kSmallest - 1) / std::min(info.width, info.height) + 1;
-  GstVideoInfo result =
-      reformat(info, GST_VIDEO_FORMAT_I420, GST_ROUND_UP_2(info.width * scale), GST_ROUND_UP_2(info.height * scale));
+  GstVideoInfo result = playable(info);
+  result = reformat(result, GST_VIDEO_FORMAT_I420, GST_ROUND_UP_2(result.width), GST_ROUND_UP_2(result.height));
   // Each field needs whole rows of chroma.
   if (result.height % 4 != 0) result.interlace_mode = GST_VIDEO_INTERLACE_MODE_PROGRESSIVE;
   return result;
@@ -40,14 +42,14 @@ struct Container {
 };
 
 constexpr std::string_view kH264 = "x264enc speed-preset=veryfast pass=qual quantizer=20 vbv-buf-capacity=0";
-constexpr std::string_view kAac = "avenc_aac";
+constexpr std::string_view kAac = "avenc_aac aac-coder=fast";
 
 constexpr std::array kContainers{
     Container{".mp4", for_h264, kH264, kAac, "mp4mux"},
     Container{".mov", for_h264, kH264, kAac, "qtmux"},
     Container{".mkv", lossless, "videoconvert dither=none ! avenc_ffv1 threads=0", "flacenc", "matroskamux"},
     Container{".webm", playable,
-              "vp9enc deadline=1 cpu-used=6 row-mt=true threads=4 lag-in-frames=0 end-usage=q cq-level=24 "
+              "vp9enc deadline=1 cpu-used=6 row-mt=true threads=4 lag-in-frames=0 "
               "min-quantizer=20 max-quantizer=28",
               "opusenc", "webmmux"},
 };
