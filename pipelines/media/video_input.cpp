@@ -49,7 +49,12 @@ class VideoInput final : public Input {
       if (!stop_requested()) check_end();
       return std::nullopt;
     }
-    if (position_ < 0) facts_.duration = decoder_->duration();
+    if (position_ < 0) {
+      // A Matroska file whose clock starts late may state its end for its length.
+      const double start = normaliser_.first_stream_time();
+      facts_.duration = decoder_->duration();
+      if (facts_.duration > start) facts_.duration -= start;
+    }
     position_ = picture->time;
     return picture;
   }
