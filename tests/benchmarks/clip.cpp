@@ -17,7 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // A cache file is a line of caps, and then the time, the duration and the pixels of each frame.
-using Timing = std::array<double, 2>;
+using Times = std::array<double, 2>;
 
 void write_cache(const Video& video, const fs::path& file) {
   const gst::CapsPtr caps{gst_video_info_to_caps(&video.front().info())};
@@ -30,9 +30,9 @@ void write_cache(const Video& video, const fs::path& file) {
   out.exceptions(std::ios::failbit | std::ios::badbit);
   out << text.get() << '\n';
   for (const cli::Picture& picture : video) {
-    const Timing timing{picture.time, picture.duration};
+    const Times times{picture.time, picture.duration};
     copy_frame(picture.format(), picture.view(), plain.pixels());
-    out.write(reinterpret_cast<const char*>(&timing), sizeof timing);
+    out.write(reinterpret_cast<const char*>(&times), sizeof times);
     out.write(reinterpret_cast<const char*>(plain.view().planes[0]), plain.info().size);
   }
   out.close();
@@ -46,10 +46,10 @@ Video read_cache(const fs::path& file) {
   std::getline(in, caps);
   const GstVideoInfo info = gst::parse_caps(gst::CapsPtr{gst_caps_from_string(caps.c_str())}.get());
   Video video;
-  for (Timing timing; in.read(reinterpret_cast<char*>(&timing), sizeof timing);) {
+  for (Times times; in.read(reinterpret_cast<char*>(&times), sizeof times);) {
     cli::Picture& picture = video.emplace_back(info);
-    picture.time = timing[0];
-    picture.duration = timing[1];
+    picture.time = times[0];
+    picture.duration = times[1];
     in.read(reinterpret_cast<char*>(picture.pixels().planes[0]), info.size);
   }
   return video;

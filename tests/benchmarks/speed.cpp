@@ -20,8 +20,8 @@ struct Size {
 
 const std::array kSizes{Size{"320x240", {320, 240}}, Size{"640x480", {640, 480}}, Size{"720p", {1280, 720}},
                         Size{"1080p", {1920, 1080}}, Size{"4K", {3840, 2160}}};
-const Size& kFormatSize = kSizes[2];
-const Size& kHeadlineSize = kSizes[3];
+const Size kFormatSize = kSizes[2];
+const Size kHeadlineSize = kSizes[3];
 
 constexpr int kLoopFrames = 120;
 constexpr int kFormatLoopFrames = 30;
