@@ -1,0 +1,147 @@
+#!/usr/bin/env bash
+# Tries the last commit on other machines: bare Debian 12 roots, older CPUs and arm64. Needs root and about 6 GB.
+#   packaging/trials.sh FOLDER [demo] [tests] [install] [package] [old-cpu] [arm64]
+# The first five build on one another, in a root that "demo" makes afresh.
+set -euo pipefail
+# shellcheck source=packaging/setup.sh
+source "$(dirname "$0")/setup.sh"
+
+# The functions named in_* run inside a root, in a clone at /src/gst-rpca.
+
+# Both forms of the main job, with no variables set and the clone out of reach.
+in_main_job() {
+  mkdir -p /tmp/job
+  cp samples/campus.mp4 samples/library.cpp /tmp/job
+  cd /tmp/job
+  mount -t tmpfs hidden /src
+  gst-inspect-1.0 rpca | grep Filename
+  gst-launch-1.0 -q filesrc location=campus.mp4 ! decodebin ! videoconvert ! rpcasplit name=s \
+    s.background ! fakesink s.foreground ! videoconvert ! x264enc speed-preset=ultrafast ! mp4mux ! filesink location=fg.mp4
+  rpca split campus.mp4 --mask mask.mkv --overwrite
+  test -s fg.mp4
+  test -s mask.mkv
+  ls "$1"/share/man/man1/rpca.1* "$1"/share/bash-completion/completions/rpca "$1"/include/rpca/engine.hpp
+}
+
+in_library_job() {
+  install_missing g++ pkgconf libopencv-videoio-dev
+  # shellcheck disable=SC2046  # The flags are words.
+  g++ -std=c++20 library.cpp $(pkg-config --cflags --libs rpca) -I/usr/include/opencv4 -lopencv_core -lopencv_videoio
+  ./a.out campus.mp4 | tail -1
+}
+
+in_demo() {
+  samples/demo.sh
+  test -s demo-output/campus/preview.mp4
+  if dpkg-query -W libgtest-dev clang-tidy-19 libopencv-contrib-dev 2>/dev/null | grep -P '\t.'; then
+    echo "the demo installed test tools" >&2
+    return 1
+  fi
+}
+
+in_tests() { tests/run.sh; }
+
+in_install() {
+  meson install -C build
+  ldconfig
+  in_main_job /usr/local
+  in_library_job
+  umount /src
+  ninja -C /src/gst-rpca/build uninstall
+}
+
+in_build_package() { packaging/build-deb.sh; }
+
+in_package() {
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends /src/gst-rpca_*.deb
+  in_main_job /usr
+  in_library_job
+}
+
+in_old_cpu() {
+  install_missing qemu-user
+  # Westmere has SSE4 and no AVX. The other has only SSE3, and runs the portable kernels.
+  for cpu in Westmere qemu64; do
+    qemu-x86_64 -cpu "$cpu" build/pipelines/rpca split samples/campus.mp4 --end 3 --history 2 --overwrite \
+      --mask "/tmp/$cpu.mkv"
+    test -s "/tmp/$cpu.mkv"
+  done
+  configure build-core -Dgstreamer=false
+  ninja -C build-core
+  run_suites build-core --timeout-multiplier 100 --wrapper "qemu-x86_64 -cpu Westmere"
+}
+
+in_arm64() {
+  dpkg --add-architecture arm64
+  install_missing meson crossbuild-essential-arm64 qemu-user {pkgconf,libgtest-dev}:arm64 "${core_packages[@]/%/:arm64}"
+  meson setup build --cross-file packaging/arm64.ini -Dgstreamer=false -Dwerror=true
+  ninja -C build
+  run_suites build --timeout-multiplier 100
+}
+
+if [[ ${1:-} == --inside ]]; then
+  cd "$root"
+  "$2"
+  exit
+fi
+
+# new_root NAME: a bare Debian 12 with nothing added but git.
+new_root() {
+  if [[ ! -d $work/base ]]; then
+    debootstrap --variant=minbase --include=git bookworm "$work/base.partial"
+    echo force-unsafe-io >"$work/base.partial/etc/dpkg/dpkg.cfg.d/trials"
+    mv "$work/base.partial" "$work/base"
+  fi
+  rm -rf --one-file-system "${work:?}/$1"
+  cp -a "$work/base" "$work/$1"
+}
+
+# inside ROOT FUNCTION: brings the root's clone up to date and runs the function there. Mounts end with the run.
+inside() {
+  local machine=$work/$1
+  mkdir -p "$machine/src"
+  rm -rf "$machine/src/origin.git"
+  git clone --quiet --bare --no-local "$root" "$machine/src/origin.git"
+  # shellcheck disable=SC2016  # The inner shells expand these.
+  unshare --mount bash -ec '
+    mount --bind "$0" "$0"
+    mount --rbind /dev "$0/dev"
+    mount -t proc proc "$0/proc"
+    exec env -i PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin HOME=/root chroot "$0" bash -ec "$1"' "$machine" "
+    cd /src
+    if [[ -d gst-rpca ]]; then git -C gst-rpca pull --quiet --ff-only; else git clone file:///src/origin.git gst-rpca; fi
+    gst-rpca/packaging/trials.sh --inside $2"
+}
+
+trial_demo() {
+  new_root checkout
+  inside checkout in_demo
+}
+trial_tests() { inside checkout in_tests; }
+trial_install() { inside checkout in_install; }
+trial_old-cpu() { inside checkout in_old_cpu; }
+
+trial_package() {
+  inside checkout in_build_package
+  new_root package
+  mkdir "$work/package/src"
+  cp "$work"/checkout/src/gst-rpca/build/gst-rpca_*.deb "$work/package/src"
+  inside package in_package
+}
+
+trial_arm64() {
+  new_root arm64
+  inside arm64 in_arm64
+}
+
+work=$(realpath -m -- "${1:?usage: $0 FOLDER [TRIAL...]}")
+shift
+(($#)) || set -- demo tests install package old-cpu arm64
+install_missing debootstrap git
+mkdir -p "$work"
+for trial; do
+  echo "== $trial"
+  "trial_$trial"
+done
+echo "Passed: $*"
