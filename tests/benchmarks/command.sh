@@ -1,0 +1,87 @@
+#!/bin/bash
+# Times whole runs of `rpca split` and `rpca plate` on 1080p H.264, beside GStreamer alone on the same file.
+#   tests/benchmarks/command.sh VIDEO [split] [short] [plate]
+# The first 200 frames of VIDEO are scaled to 1080p, played at 25 frames a second and repeated to length.
+# RUNS (default 3) is how often each command runs; the best time counts. CLIPS is a folder to keep the clips in.
+set -euo pipefail
+video=${1:?usage: command.sh VIDEO [split] [short] [plate]}
+rows=("${@:2}")
+((${#rows[@]})) || rows=(split short plate)
+rpca=$(realpath "$(dirname "$0")/../../build/pipelines/rpca")
+
+exec 3<"$video"
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+mkdir -p "${CLIPS:-$scratch}"
+cd "${CLIPS:-$scratch}"
+
+# encode FRAMES WIDTH HEIGHT NAME
+encode() {
+  [[ -f $4 ]] || gst-launch-1.0 -q filesrc location=/dev/fd/3 ! decodebin ! videoconvertscale ! \
+    "video/x-raw,format=I420,width=$2,height=$3" ! identity eos-after=$(($1 + 1)) ! \
+    rawvideoparse width="$2" height="$3" framerate=25/1 ! \
+    x264enc speed-preset=veryfast pass=qual quantizer=23 vbv-buf-capacity=0 ! mp4mux ! filesink location="$4"
+}
+
+# repeat SECONDS: makes SECONDS.mp4 without encoding again.
+repeat() {
+  [[ -f $1.mp4 ]] && return
+  encode 200 1920 1080 piece.mp4
+  for part in $(seq -w $(($1 / 8))); do ln -sf piece.mp4 "part-$1-$part.mp4"; done
+  gst-launch-1.0 -q splitmuxsrc location="part-$1-*.mp4" ! h264parse ! mp4mux ! filesink location="$1.mp4"
+}
+
+# Prints the seconds that the command takes.
+best() {
+  local run start
+  for ((run = 0; run < ${RUNS:-3}; run++)); do
+    start=$(date +%s%N)
+    "$@" >&2 || exit
+    echo $((($(date +%s%N) - start) / 1000000))
+  done | sort -n | awk 'NR == 1 { printf "%.2f", $1 / 1000 }'
+}
+
+# report CASE OURS ALONE WHAT_RAN_ALONE
+report() {
+  awk 'BEGIN { printf "%s: %s s; %s s to %s; ratio %.2f\n", ARGV[1], ARGV[2], ARGV[3], ARGV[4], ARGV[2] / ARGV[3] }' "$@"
+}
+
+# alone CLIP FRAMES: decodes CLIP, and at the same time encodes as many of rpca's own masks, which it reads raw.
+# Encoding the picture's grey instead would take several times as long, and flatter us.
+alone() {
+  gst-launch-1.0 -q filesrc location="$1" ! decodebin force-sw-decoders=true ! fakevideosink sync=false \
+    multifilesrc location=masks/%d.raw stop-index=199 loop=true num-buffers="$2" \
+    caps=video/x-raw,format=GRAY8,width=1920,height=1080,framerate=25/1 ! \
+    avenc_ffv1 threads=0 ! matroskamux ! filesink location="$scratch/alone.mkv"
+}
+
+for row in "${rows[@]}"; do
+  case $row in
+    split)
+      repeat 200
+      if [[ ! -d masks ]]; then
+        mkdir masks
+        "$rpca" split 200.mp4 --start 40 --end 48 --mask "$scratch/masks.mkv"
+        gst-launch-1.0 -q fdsrc ! decodebin ! videoconvert ! video/x-raw,format=GRAY8 ! \
+          multifilesink location=masks/%d.raw <"$scratch/masks.mkv"
+      fi
+      ours=$(best "$rpca" split 200.mp4 --mask "$scratch/mask.mkv" --overwrite)
+      theirs=$(best alone 200.mp4 5000)
+      report 'split, 200 s of 1080p to a mask' "$ours" "$theirs" 'decode and encode alone'
+      ;;
+    short)
+      for size in 640x480 1920x1080; do
+        encode 10 "${size%x*}" "${size#*x}" "ten-$size.mp4"
+        ours=$(best "$rpca" split "ten-$size.mp4" --mask "$scratch/mask.mkv" --overwrite)
+        echo "split, ten frames of $size to a mask: $ours s"
+      done
+      ;;
+    plate)
+      repeat 600
+      ours=$(best "$rpca" plate 600.mp4 "$scratch/plate.png" --overwrite)
+      theirs=$(best gst-launch-1.0 -q filesrc location=600.mp4 ! decodebin force-sw-decoders=true ! fakevideosink sync=false)
+      report 'plate, 600 s of 1080p' "$ours" "$theirs" 'decode alone'
+      ;;
+    *) echo "command.sh: there is no row '$row'" >&2 && exit 2 ;;
+  esac
+done
