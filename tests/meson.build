@@ -18,5 +18,6 @@ if not get_option('gstreamer')
   subdir_done()
 endif
 
+subdir('pipelines/watch')
 subdir('samples')
 subdir('benchmarks')

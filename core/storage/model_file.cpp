@@ -23,7 +23,7 @@ static_assert(std::endian::native == std::endian::little, "the file holds number
 using Magic = std::array<char, 8>;
 constexpr Magic kMagic{'R', 'P', 'C', 'A', 'M', 'O', 'D', 'L'};
 constexpr std::uint32_t kVersion = 1;
-constexpr std::uint32_t kMaxSamples = 4096;
+constexpr std::uint32_t kMostStoredSamples = 4096;
 
 /// What follows the magic and the version in version 1.
 struct Header {
@@ -145,8 +145,8 @@ std::uint32_t read_header(CheckedFile& in, const VideoFormat& format) {
     in.refuse(fmt::format("is for {}, and the video is {}; remove it to learn the scene anew", describe(header),
                           describe(wanted)));
   }
-  if (header.samples < 1 || header.samples > kMaxSamples) {
-    in.refuse(fmt::format("has {} samples, outside 1..{}", header.samples, kMaxSamples));
+  if (header.samples < 1 || header.samples > kMostStoredSamples) {
+    in.refuse(fmt::format("has {} samples, outside 1..{}", header.samples, kMostStoredSamples));
   }
   return header.samples;
 }
@@ -154,8 +154,9 @@ std::uint32_t read_header(CheckedFile& in, const VideoFormat& format) {
 }  // namespace
 
 void save_model(const Snapshot& snapshot, const std::filesystem::path& path) {
-  if (snapshot.samples.empty() || snapshot.samples.size() > kMaxSamples) {
-    throw std::invalid_argument(fmt::format("a model has 1..{} samples, not {}", kMaxSamples, snapshot.samples.size()));
+  if (snapshot.samples.empty() || snapshot.samples.size() > kMostStoredSamples) {
+    throw std::invalid_argument(
+        fmt::format("a model has 1..{} samples, not {}", kMostStoredSamples, snapshot.samples.size()));
   }
   protect_other_files(path);
   write_atomically(path, [&](std::FILE* file) {

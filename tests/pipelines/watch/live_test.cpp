@@ -1,0 +1,331 @@
+// The command against real servers on 127.0.0.1. These tests run in real time.
+
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <csignal>
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <sstream>
+#include <thread>
+
+#include "rig.hpp"
+
+namespace rpca::test {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+using Json = nlohmann::json;
+using Words = std::vector<std::string>;
+
+constexpr auto kWarmUp = 2s;
+constexpr const char* kPassword = "s3cr@t/#: 100%";
+
+std::vector<Json> parse_lines(const std::string& text) {
+  std::vector<Json> lines;
+  std::istringstream stream{text};
+  for (std::string line; std::getline(stream, line);) lines.push_back(Json::parse(line));
+  return lines;
+}
+
+class Live : public WithFolder {
+ protected:
+  ~Live() override {
+    if (HasFailure() && rpca) std::cerr << "rpca wrote:\n" << rpca->out() << rpca->err();
+  }
+
+  void start_camera(const std::string& codec, const Words& options = {}, int width = 160) {
+    scheme = codec == "http" ? "http://" : "rtsp://";
+    Words words{RPCA_TEST_CAMERA, codec, port.number(), std::to_string(width), std::to_string(width * 3 / 5)};
+    words.insert(words.end(), options.begin(), options.end());
+    camera.reset();
+    camera.emplace(words, folder / "camera");
+    ASSERT_TRUE(eventually([&] { return camera->out().starts_with("ready"); })) << camera->err();
+  }
+
+  [[nodiscard]] std::string address(const std::string& login = "", const std::string& path = "/video") const {
+    return scheme + login + "127.0.0.1:" + port.number() + path;
+  }
+
+  void run(Words words, const Words& variables = {}) {
+    words.insert(words.begin(), RPCA_COMMAND);
+    rpca.reset();
+    rpca.emplace(words, folder / "rpca", variables);
+  }
+
+  void watch(const Words& options = {}) {
+    Words words{"watch", address(), "--record", clips, "--before", "1", "--after", "0.7", "--quiet-time", "0.5"};
+    words.insert(words.end(), options.begin(), options.end());
+    const int earlier = occurrences(camera->out(), "streaming");
+    run(words);
+    ASSERT_TRUE(eventually([&] { return occurrences(camera->out(), "streaming") > earlier; }));
+  }
+
+  [[nodiscard]] bool says(const std::string& text, int times = 1) {
+    return eventually([&] { return occurrences(rpca->out() + rpca->err(), text) >= times; });
+  }
+
+  /// Returns once the event has started.
+  void intrude(std::chrono::milliseconds after = kWarmUp) {
+    std::this_thread::sleep_for(after);
+    const int earlier = occurrences(rpca->out(), "motion-start");
+    camera->signal(SIGUSR1);
+    ASSERT_TRUE(says("motion-start", earlier + 1));
+  }
+
+  void stop(int signal = SIGTERM) {
+    rpca->signal(signal);
+    EXPECT_EQ(rpca->exit_status(), 0);
+  }
+
+  [[nodiscard]] std::string outline() const {
+    std::string text;
+    for (const Json& event : parse_lines(rpca->out())) text += event.at("event").get<std::string>() + ' ';
+    return text;
+  }
+
+  void expect_one_whole_recording(const std::string& codec) {
+    ASSERT_TRUE(says("motion-end"));
+    ASSERT_TRUE(eventually([&] { return is_complete(recordings().at(0)); }));
+    stop();
+    EXPECT_EQ(outline(), "motion-start motion-end ");
+    ASSERT_EQ(recordings().size(), 1);
+    const Playback clip = play(recordings()[0]);
+    EXPECT_EQ(clip.codec, codec);
+    EXPECT_GT(clip.intruder_enters, 0.9);
+    EXPECT_GT(clip.intruder_leaves - clip.intruder_enters, 0.8);
+    EXPECT_GT(clip.length - clip.intruder_leaves, 0.3);
+    EXPECT_NEAR(clip.stated_length, clip.length, 0.3);
+  }
+
+  void expect_refusal(const Words& words, const std::string& cause) {
+    run(words);
+    EXPECT_EQ(rpca->exit_status(), 1);
+    EXPECT_EQ(occurrences(rpca->err(), "\n"), 1) << rpca->err();
+    EXPECT_EQ(occurrences(rpca->err(), cause), 1) << rpca->err();
+    EXPECT_EQ(occurrences(rpca->out() + rpca->err(), "s3cr"), 0) << rpca->err();
+  }
+
+  void check_passwords(const std::string& codec) {
+    start_camera(codec, {std::string{"password="} + kPassword});
+    expect_refusal({"watch", address()}, "wants a user name");
+    expect_refusal({"watch", address("admin@")}, "wants a password");
+    expect_refusal({"watch", address("admin:s3cr et@/x@")}, "refused the user name or the password");
+    const std::string login = std::string{"admin:"} + kPassword + "@";
+    expect_refusal({"watch", address(login, "/other?pwd=s3cr")}, "no stream at this address");
+
+    std::ofstream{folder / "secret"} << kPassword << "\r\n";
+    const auto expect_entry = [&](const Words& words, const Words& variables = {}) {
+      run(words, variables);
+      EXPECT_EQ(rpca->exit_status(), 0);
+      EXPECT_EQ(rpca->err(), "");
+    };
+    expect_entry({"watch", address(login), "--end", "0.1"});
+    expect_entry({"watch", address("admin@"), "--end", "0.1", "--password-file", folder / "secret"});
+    expect_entry({"watch", address("admin@"), "--end", "0.1"}, {std::string{"RPCA_PASSWORD="} + kPassword});
+  }
+
+  Port port;
+  std::string scheme = "rtsp://";
+  std::optional<Child> camera;
+  std::optional<Child> rpca;
+};
+
+TEST_F(Live, AnIntruderGivesOneEventAndOneRecording) {
+  start_camera("h264");
+  watch();
+  std::this_thread::sleep_for(kWarmUp);
+  EXPECT_TRUE(recordings().empty());
+  const std::time_t before = std::time(nullptr);
+  intrude(0s);
+  expect_one_whole_recording("video/x-h264");
+  EXPECT_EQ(rpca->err(), "");
+
+  const std::vector<Json> events = parse_lines(rpca->out());
+  ASSERT_EQ(events.size(), 2);
+  const Json& box = events[0].at("boxes").at(0);
+  EXPECT_NEAR(box.at("y").get<int>(), 48, 4);
+  EXPECT_NEAR(box.at("height").get<int>(), 36, 6);
+  EXPECT_NEAR(events[1].at("time").get<double>() - events[0].at("time").get<double>(), 1.2, 0.5);
+  EXPECT_EQ(events[1].at("recording"), recordings().at(0).filename().string());
+  std::tm parts{};
+  ASSERT_NE(strptime(events[0].at("wall-clock").get<std::string>().c_str(), "%FT%T", &parts), nullptr);
+  EXPECT_GE(timegm(&parts), before - 2);
+  EXPECT_LE(timegm(&parts), std::time(nullptr));
+}
+
+TEST_F(Live, RecordsMjpegOverHttp) {
+  start_camera("http");
+  watch();
+  intrude();
+  expect_one_whole_recording("image/jpeg");
+}
+
+TEST_F(Live, RecordsH265) {
+  start_camera("h265");
+  watch();
+  intrude();
+  expect_one_whole_recording("video/x-h265");
+}
+
+TEST_F(Live, FallsBackOnUdpAndBearsLostPackets) {
+  start_camera("h264", {"udp-only", "lossy"});
+  watch();
+  intrude(kWarmUp + 1s);
+  ASSERT_TRUE(says("motion-end"));
+  stop();
+  EXPECT_GT(occurrences(camera->out(), "lost a packet"), 3);
+  EXPECT_EQ(outline(), "motion-start motion-end ");
+  EXPECT_GT(play(recordings().at(0)).intruder_enters, 0);
+}
+
+TEST_F(Live, AServerThatDiesEndsTheEventAndComesBackToTheSameModel) {
+  start_camera("h264");
+  watch({"--save-model", folder / "model"});
+  intrude();
+  camera.reset();
+  ASSERT_TRUE(says("motion-end"));
+  ASSERT_TRUE(says("no connection could be made"));
+  EXPECT_TRUE(is_complete(recordings().at(0)));
+
+  // The intruder is there from the first frame on, so only the old model can tell.
+  start_camera("h264");
+  intrude(0s);
+  stop(SIGINT);
+  EXPECT_EQ(outline(), "motion-start motion-end motion-start motion-end ");
+  const std::vector<Json> events = parse_lines(rpca->out());
+  EXPECT_GT(events.at(2).at("time").get<double>(), events.at(1).at("time").get<double>() + 0.5);
+  ASSERT_EQ(recordings().size(), 2);
+  EXPECT_TRUE(is_complete(recordings()[1]));
+  EXPECT_EQ(occurrences(rpca->err(), "is back"), 1);
+  EXPECT_TRUE(fs::exists(folder / "model"));
+}
+
+TEST_F(Live, AServerThatStallsComesBackAtAnotherSize) {
+  start_camera("h264");
+  watch({"--timeout", "3"});
+  std::this_thread::sleep_for(1s);
+  camera->signal(SIGSTOP);
+  ASSERT_TRUE(says("sent no video for 3 s"));
+  start_camera("h264", {}, 240);
+  ASSERT_TRUE(says("is back"));
+  intrude();
+  stop();
+  EXPECT_EQ(outline(), "motion-start motion-end ");
+  EXPECT_EQ(play(recordings().at(0)).width, 240);
+}
+
+TEST_F(Live, AnHttpServerMayStallAndDieToo) {
+  start_camera("http");
+  watch({"--timeout", "2"});
+  std::this_thread::sleep_for(500ms);
+  camera->signal(SIGSTOP);
+  ASSERT_TRUE(says("sent no video for 2 s"));
+  camera->signal(SIGCONT);
+  ASSERT_TRUE(says("is back"));
+  camera.reset();
+  ASSERT_TRUE(says("lost '", 2));
+  stop();
+  EXPECT_EQ(outline(), "");
+  EXPECT_TRUE(recordings().empty());
+}
+
+TEST_F(Live, RtspPasswordsAreAskedForAndNeverShown) { check_passwords("h264"); }
+TEST_F(Live, HttpPasswordsAreAskedForAndNeverShown) { check_passwords("http"); }
+
+TEST_F(Live, AWrongAddressIsAClearErrorAtTheStart) {
+  expect_refusal({"watch", address("admin:s3cr@")}, "no connection could be made");
+  expect_refusal({"split", address("admin:s3cr@"), "--mask", folder / "mask.mkv"}, "no connection could be made");
+  scheme = "http://";
+  expect_refusal({"watch", address("admin:s3cr@")}, "no connection could be made");
+  expect_refusal({"watch", "v4l2://" + (folder / "video0").string()}, "Cannot identify device");
+
+  start_camera("http");
+  expect_refusal({"watch", address("", "/")}, "it is a web page");
+  camera->signal(SIGSTOP);
+  expect_refusal({"watch", address(), "--timeout", "0.5"}, "sent no video");
+}
+
+TEST_F(Live, AKillLeavesARecordingThatPlaysAndALogThatGoesOn) {
+  start_camera("h264");
+  const fs::path log = folder / "events.jsonl";
+  const fs::path model = folder / "model";
+  const Words options{"--events", log, "--load-model", model, "--save-model", model, "--save-interval", "1"};
+  watch(options);
+  std::this_thread::sleep_for(kWarmUp);
+  camera->signal(SIGUSR1);
+  ASSERT_TRUE(eventually([&] { return !contents(log).empty() && fs::exists(model); }));
+  std::this_thread::sleep_for(500ms);
+  rpca->signal(SIGKILL);
+  ASSERT_EQ(rpca->exit_status(), 128 + SIGKILL);
+  EXPECT_FALSE(is_complete(recordings().at(0)));
+  const Playback clip = play(recordings()[0]);
+  EXPECT_GT(clip.intruder_enters, 0.9);
+  EXPECT_GT(clip.intruder_leaves, clip.intruder_enters + 0.2);
+
+  // With the saved model there is no warm-up to wait for.
+  const std::string earlier = contents(recordings()[0]);
+  camera->signal(SIGUSR1);
+  watch(options);
+  ASSERT_TRUE(eventually([&] { return occurrences(contents(log), "motion-start") == 2; }));
+  stop();
+  EXPECT_EQ(parse_lines(contents(log)).back().at("event"), "motion-end");
+  EXPECT_EQ(recordings().size(), 2);
+  EXPECT_EQ(contents(recordings()[0]), earlier);
+}
+
+TEST_F(Live, AFullDiskIsAClearErrorAndEarlierRecordingsStayWhole) {
+  start_camera("jpeg");
+  watch();
+  intrude();
+  ASSERT_TRUE(eventually([&] { return is_complete(recordings().at(0)); }));
+  const std::string earlier = contents(recordings()[0]);
+
+  // Filling a real disk would take a mount, and so root.
+  const rlimit room{earlier.size() / 4, earlier.size() / 4};
+  ASSERT_EQ(prlimit(rpca->pid(), RLIMIT_FSIZE, &room, nullptr), 0);
+  intrude(0s);
+  EXPECT_EQ(rpca->exit_status(), 1);
+  ASSERT_EQ(recordings().size(), 2);
+  EXPECT_EQ(rpca->err(), "rpca: cannot write '" + recordings()[1].string() + "': File too large\n");
+  EXPECT_EQ(outline(), "motion-start motion-end motion-start motion-end ");
+  EXPECT_EQ(contents(recordings()[0]), earlier);
+  EXPECT_GT(play(recordings()[1]).frames, 3);
+}
+
+TEST_F(Live, SplitTakesACameraAndWritesEvents) {
+  start_camera("vp8");
+  run({"split", address(), "--mask", folder / "mask.mkv", "--events", "-"});
+  ASSERT_TRUE(eventually([&] { return occurrences(camera->out(), "streaming") > 0; }));
+  intrude();
+  stop(SIGINT);
+  EXPECT_EQ(outline(), "motion-start motion-end ");
+  EXPECT_GT(play(folder / "mask.mkv").intruder_enters, 1);
+}
+
+TEST_F(Live, TheRecipeStreamsTheBackgroundOnWithoutTheIntruder) {
+  start_camera("h264");
+  const Port served;
+  const std::string path = "PATH=" + fs::path{RPCA_COMMAND}.parent_path().string() + ":/usr/bin:/bin";
+  rpca.emplace(Words{"env", path, RPCA_RECIPES "/stream-background.sh", address(), served.number()}, folder / "rpca");
+  ASSERT_TRUE(eventually([&] { return occurrences(camera->out(), "streaming") > 0; }));
+  std::this_thread::sleep_for(kWarmUp);
+
+  const fs::path seen = folder / "seen.grey";
+  Child viewer{{"gst-launch-1.0", "tcpclientsrc", "host=127.0.0.1", "port=" + served.number(), "!", "multipartdemux",
+                "!", "jpegdec", "!", "videoconvert", "!", "video/x-raw,format=GRAY8", "!", "identity", "eos-after=41",
+                "!", "filesink", "location=" + seen.string()},
+               folder / "viewer"};
+  ASSERT_TRUE(eventually([&] { return fs::exists(seen) && fs::file_size(seen) > 0; })) << viewer.err();
+  camera->signal(SIGUSR1);
+  ASSERT_EQ(viewer.exit_status(), 0) << viewer.err();
+  const std::string pixels = contents(seen);
+  ASSERT_EQ(pixels.size(), 40 * 160 * 96);
+  const auto [darkest, brightest] = std::ranges::minmax(std::vector<std::uint8_t>(pixels.begin(), pixels.end()));
+  EXPECT_GT(brightest - darkest, 50);
+  EXPECT_LT(brightest, 190);
+}
+
+}  // namespace
+}  // namespace rpca::test

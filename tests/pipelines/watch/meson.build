@@ -1,0 +1,32 @@
+test_camera = executable(
+  'test-camera',
+  'test_camera.cpp',
+  dependencies: [
+    dependency('gstreamer-rtsp-server-1.0', include_type: 'system'),
+    dependency('gstreamer-app-1.0', include_type: 'system'),
+    dependency('gstreamer-video-1.0', include_type: 'system'),
+    dependency('gio-2.0', include_type: 'system'),
+  ],
+)
+
+watch_test = executable(
+  'watch-test',
+  files('file_test.cpp', 'live_test.cpp', 'parts_test.cpp', 'rig.cpp'),
+  cpp_args: [
+    '-DRPCA_COMMAND="@0@"'.format(rpca_command.full_path()),
+    '-DRPCA_RECIPES="@0@"'.format(meson.project_source_root() / 'pipelines/recipes'),
+    '-DRPCA_TEST_CAMERA="@0@"'.format(test_camera.full_path()),
+  ],
+  dependencies: [command_dep, gtest_dep, dependency('nlohmann_json', include_type: 'system')],
+  override_options: test_options,
+)
+
+test('watch', watch_test, args: '--gtest_filter=-Live.*', depends: rpca_command, env: test_env, timeout: 300)
+test(
+  'cameras',
+  find_program('side-by-side.sh'),
+  args: [watch_test, '--gtest_filter=Live.*'],
+  depends: [rpca_command, test_camera],
+  env: test_env,
+  timeout: 600,
+)

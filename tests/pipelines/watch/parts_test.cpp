@@ -1,0 +1,105 @@
+#include <cstring>
+#include <fstream>
+
+#include "rig.hpp"
+#include "watch/address.hpp"
+#include "watch/event_log.hpp"
+#include "watch/recorder.hpp"
+
+namespace rpca::test {
+namespace {
+
+/// Location, name, user and password. Nothing connects to these.
+std::string parts(std::string_view text, const std::string& password_file = "") {
+  const auto address = cli::parse_address(text, password_file);
+  return address ? address->location + " | " + address->name + " | " + address->user + " | " + address->password : "";
+}
+
+using WatchParts = WithFolder;
+
+TEST_F(WatchParts, APasswordIsTakenOutOfAnAddressHoweverItIsWritten) {
+  EXPECT_EQ(parts("RTSP://me:p%40ss@cam:554/a"), "rtsp://cam:554/a | rtsp://cam:554/a | me | p@ss");
+  EXPECT_EQ(parts("rtsp://me:12/3@4#?%@[::1]/a"), "rtsp://[::1]/a | rtsp://[::1]/a | me | 12/3@4#?%");
+  EXPECT_EQ(parts("rtsp://cam/user=me&password=x"), "rtsp://cam/user=me&password=x | rtsp://cam/user... |  | ");
+  EXPECT_EQ(parts("http://cam/a@2x"), "http://cam/a@2x | http://cam/a@2x |  | ");
+  EXPECT_THROW(parts("rtsp://me:x@/a"), std::runtime_error);
+}
+
+TEST_F(WatchParts, APasswordFileMayComeFromAnyEditor) {
+  for (const char* text : {"a&b", "a&b\n",
+                           "\xEF\xBB\xBF"
+                           "a&b\r\nmore"}) {
+    std::ofstream{folder / "secret"} << text;
+    EXPECT_EQ(parts("http://cam/v?pwd={password}", folder / "secret"),
+              "http://cam/v?pwd=a%26b | http://cam/v... |  | a&b");
+  }
+  std::ofstream{folder / "secret"} << "\n";
+  for (const auto& bad : {folder / "secret", folder / "missing", folder}) {
+    EXPECT_THROW(parts("rtsp://me@cam/", bad), std::runtime_error) << bad;
+  }
+}
+
+TEST_F(WatchParts, OnlyCamerasHaveAnAddress) {
+  EXPECT_EQ(parts("/dev/video77"), "/dev/video77 | /dev/video77 |  | ");
+  for (const char* other : {"rtsp.mp4", "file:///a.mp4", "-", "/dev/stdin", "video0"}) EXPECT_EQ(parts(other), "");
+}
+
+TEST_F(WatchParts, ALiveLogMendsATornLineAndLeavesOtherFilesAlone) {
+  const std::string name = folder / "log";
+  const auto add_event = [&] {
+    cli::FileClaims claims{false};
+    cli::EventLog{name, claims, {.name = "camera", .live = true}}.write(
+        {.kind = MotionEvent::Kind::kSceneChange, .time = 61.25, .objects = {}});
+  };
+  std::ofstream{name} << "{\"eve";
+  add_event();
+  EXPECT_EQ(contents(name),
+            "{\"eve\n"
+            R"({"event": "scene-change", "time": 61.250, "wall-clock": "1970-01-01T00:01:01.250Z"})"
+            "\n");
+  std::ofstream{name} << "a diary";
+  EXPECT_THROW(add_event(), std::runtime_error);
+  EXPECT_EQ(contents(name), "a diary");
+}
+
+void feed(cli::Recorder& recorder, int width, int first_frame, int end_frame) {
+  cli::start_gstreamer();
+  cli::Picture picture{cli::video_info({&pixel_format("GRAY8"), width, 64, true})};
+  std::memset(picture.pixels().planes[0], 100, picture.info().size);
+  picture.duration = 0.1;
+  for (int frame = first_frame; frame < end_frame; ++frame) {
+    picture.time = frame / 10.0;
+    recorder.add(picture);
+  }
+}
+
+TEST_F(WatchParts, ShortOfMemoryTheTimeBeforeAnEventHasFewerFramesAndTheSameLength) {
+  cli::Recorder recorder{{.folder = clips, .before = 3, .memory = std::size_t{10} * 64 * 64}, 0};
+  feed(recorder, 64, 0, 100);
+  recorder.begin(10, "event");
+  feed(recorder, 64, 100, 120);
+  recorder.finish();
+  const Playback clip = play(clips / "event.mkv");
+  EXPECT_NEAR(clip.length, 5, 0.4);
+  EXPECT_NEAR(clip.frames, 8 + 20, 2);
+}
+
+TEST_F(WatchParts, ANewSizeDuringAnEventGoesOnInASecondFile) {
+  cli::Recorder recorder{{.folder = clips}, 0};
+  recorder.begin(0, "event");
+  feed(recorder, 64, 0, 10);
+  feed(recorder, 96, 10, 25);
+  recorder.finish();
+  EXPECT_EQ(play(clips / "event.mkv").frames, 10);
+  EXPECT_EQ(play(clips / "event-2.mkv").frames, 15);
+}
+
+TEST_F(WatchParts, AnEventWithoutFramesLeavesNoFile) {
+  cli::Recorder recorder{{.folder = clips}, 0};
+  recorder.begin(0, "event");
+  recorder.finish();
+  EXPECT_TRUE(recordings().empty());
+}
+
+}  // namespace
+}  // namespace rpca::test
