@@ -193,7 +193,7 @@ bool Splitter::forward(EventPtr event) {
 
 bool Splitter::end_flush(EventPtr event) {
   separator_.close_event(stream_.leaving);
-  const bool sent = forward(std::move(event));
+  // A pad that is still flushing stores these, and sends them in their proper place around the next segment.
   while (auto item = stream_.held.release(0)) {
     if (item->event && outlives_flush(item->event.get())) forward(std::move(item->event));
   }
@@ -201,7 +201,7 @@ bool Splitter::end_flush(EventPtr event) {
   for (Port& port : ports_) static_cast<void>(port.take_frame());
   timing_.restart();
   failed_ = false;
-  return sent;
+  return forward(std::move(event));
 }
 
 bool Splitter::sink_event(EventPtr event) {

@@ -21,3 +21,4 @@ endif
 subdir('pipelines/watch')
 subdir('samples')
 subdir('benchmarks')
+subdir('plugins')
