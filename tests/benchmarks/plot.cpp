@@ -52,8 +52,11 @@ void write_plot(std::span<const PlotPoint> points, const std::filesystem::path& 
   for (const PlotPoint& point : points) {
     const double x = x_of(point.frames_per_second);
     const double y = y_of(point.f);
+    const bool crowded_above = std::ranges::any_of(points, [&](const PlotPoint& other) {
+      return other.f > point.f && y - y_of(other.f) < 25 && std::abs(x_of(other.frames_per_second) - x) < 70;
+    });
     svg << fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="6" fill="{}"/>)", x, y, point.ours ? "#d33" : "#567")
-        << text(x, y - 11, point.label);
+        << text(x, crowded_above ? y + 20 : y - 11, point.label);
   }
   svg << "</svg>\n" << std::flush;
   if (!svg) throw std::runtime_error(fmt::format("cannot write {}", file.string()));

@@ -106,21 +106,23 @@ class SpeedCommand : public cli::Command {
     return shorter;
   }
 
-  [[nodiscard]] Timing time_ours(std::string_view through, const Footage& footage, int cores) const {
-    return through == "library" ? time_library(footage, settings_, trial(cores))
-                                : time_element(through, footage, settings_, trial(cores));
+  [[nodiscard]] Timing time_ours(std::string_view through, const Footage& footage, const Trial& how) const {
+    return through == "library" ? time_library(footage, settings_, how)
+                                : time_element(through, footage, settings_, how);
   }
 
   void print_short() const {
     for (const auto& [name, original] : sources_) {
-      const Timing ours = time_ours("library", original.scaled(kHeadlineSize.pixels), 1);
+      const Timing ours = time_ours("library", original.scaled(kHeadlineSize.pixels), trial(1));
       fmt::print("{}: {:.3f} ms at the start, {:.3f} ms steady\n", name, ours.start, ours.steady);
     }
   }
 
   void print_memory() const {
-    fmt::print("\nPeak memory of a whole pipeline with one 1080p I420 rpcasplit: {:.0f} MB\n",
-               element_peak_megabytes(videos_[0]));
+    const double without = pipeline_peak_megabytes(videos_[0], false);
+    const double with = pipeline_peak_megabytes(videos_[0], true);
+    print_header("Peak memory in MB at 1080p I420.", {"Pipeline with rpcasplit", "Without", "The element"});
+    fmt::print("| {:.0f} | {:.0f} | {:.0f} |\n", with, without, with - without);
   }
 
   void print_sizes() const {
@@ -142,7 +144,7 @@ class SpeedCommand : public cli::Command {
       const double mog2 = time_opencv("mog2", "BGR", footage, peer_trial(cores, size)).steady;
       const double cnt = time_opencv("cnt", "GRAY8", footage, peer_trial(cores, size)).steady;
       for (const std::string& through : through_) {
-        const auto [start, steady] = time_ours(through, footage, cores);
+        const auto [start, steady] = time_ours(through, footage, trial(cores));
         if (cores == 1) on_one_core[through] = steady;
         const bool scales = cores > 1 && on_one_core.contains(through);
         fmt::print("| {} | {} | {} | {} | {:.3f} | {:.3f} | {:.2f} | {:.2f} | {:.1f} | {:.1f} | {} |\n", source.name,
@@ -165,16 +167,16 @@ class SpeedCommand : public cli::Command {
         fmt::print("| {} | {} | {:.2f} | {} | {:.3f} | {:.1f} |\n", name, them, their_time, us, our_time,
                    their_time / our_time);
       };
-      const double library = record("rpca", time_ours("library", footage, 1));
+      const double library = record("rpca", time_ours("library", footage, trial(1)));
       const double mog2 = record("mog2", time_opencv("mog2", "BGR", footage, peer));
       row("MOG2", mog2, "library", library);
       row("MOG2 on grey", time_opencv("mog2", "GRAY8", footage, peer).steady, "library", library);
       row("KNN", record("knn", time_opencv("knn", "BGR", footage, peer)), "library", library);
       row("CNT", record("cnt", time_opencv("cnt", "GRAY8", footage, peer)), "library", library);
       row("segmentation", record("segmentation", time_segmentation(footage, peer)), "rpca element",
-          time_ours("rpca", footage, 1).steady);
+          time_ours("rpca", footage, trial(1)).steady);
       const NoWiderThanAvx2 limit;
-      row("MOG2", mog2, "library, AVX2 only", time_ours("library", footage, 1).steady);
+      row("MOG2", mog2, "library, AVX2 only", time_ours("library", footage, trial(1)).steady);
     }
   }
 
@@ -182,12 +184,14 @@ class SpeedCommand : public cli::Command {
     print_header(fmt::format("{} at {} on one core.", sources_[0].name, kFormatSize.name),
                  {"Format", "Through", "Steady", "For each byte, against I420"});
     const Footage i420 = sources_[0].footage.scaled(kFormatSize.pixels);
+    Trial half_length = trial(1);  // There are many formats, and only their ratios matter.
+    half_length.frames /= 2;
     std::map<std::string, double> i420_cost;
     for (const PixelFormat& pixel : pixel_formats()) {
       if (!formats_.empty() && pixel.name != "I420" && !has(formats_, pixel.name)) continue;
       const Footage footage = i420.converted(pixel, kFormatLoopFrames);
       for (const std::string& through : through_) {
-        const double steady = time_ours(through, footage, 1).steady;
+        const double steady = time_ours(through, footage, half_length).steady;
         const double cost = steady / footage[0].format().frame_bytes();
         if (pixel.name == "I420") i420_cost[through] = cost;
         fmt::print("| {} | {} | {:.3f} | {:.2f} |\n", pixel.name, through, steady, cost / i420_cost.at(through));

@@ -156,12 +156,12 @@ Timing time_opencv(std::string_view name, std::string_view pixel, const Footage&
   return run(trial, [&](int i) { subtractor->apply(test::as_mat(converted[i].format(), converted[i].view()), mask); });
 }
 
-double element_peak_megabytes(const std::filesystem::path& file) {
+double pipeline_peak_megabytes(const std::filesystem::path& file, bool with_element) {
   // The file is standard input, so that its name need not be written into the pipeline.
   const std::string command = fmt::format(
       "exec gst-launch-1.0 -q filesrc location=/dev/stdin ! decodebin ! videoconvert ! videoscale ! "
       "video/x-raw,format=I420,width=1920,height=1080 ! {} <\"$0\"",
-      kThreeOutputs);
+      with_element ? kThreeOutputs : "fakesink");
   const char* arguments[] = {"sh", "-c", command.c_str(), file.c_str(), nullptr};
   setenv("GST_PLUGIN_PATH", RPCA_PLUGIN_FOLDER, 1);
   pid_t process = 0;

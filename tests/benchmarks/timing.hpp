@@ -37,7 +37,7 @@ struct Timing {
                                  const Trial& trial);
 
 /// The peak resident megabytes of a whole gst-launch-1.0 process that plays `file`, scaled to 1080p I420, through
-/// rpcasplit with three outputs.
-[[nodiscard]] double element_peak_megabytes(const std::filesystem::path& file);
+/// rpcasplit with three outputs, or through nothing.
+[[nodiscard]] double pipeline_peak_megabytes(const std::filesystem::path& file, bool with_element);
 
 }  // namespace rpca::bench
