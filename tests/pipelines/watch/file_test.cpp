@@ -2,6 +2,7 @@
 
 #include <fstream>
 
+#include "ground.hpp"
 #include "rig.hpp"
 
 namespace rpca::test {
@@ -19,8 +20,7 @@ class WatchFile : public WithFolder {
     file << "YUV4MPEG2 W97 H65 F10:1 Cmono\n";
     for (int frame = 0; frame < 10 * seconds; ++frame) {
       std::string pixels(std::size_t{kWidth} * kHeight, '\0');
-      for (int i = 0; i < kWidth * kHeight; ++i)
-        pixels[i] = static_cast<char>(60 + (i % kWidth / 8 * 7 + i / kWidth / 8 * 13) % 5 * 15);
+      for (int i = 0; i < kWidth * kHeight; ++i) pixels[i] = static_cast<char>(ground(i % kWidth, i / kWidth));
       for (const int entry : entries) {
         const int step = frame - (10 * entry);
         for (int y = 36; y < 60 && step >= 0 && step < 20; ++y)

@@ -19,6 +19,8 @@
 #include <string>
 #include <string_view>
 
+#include "ground.hpp"
+
 namespace {
 
 constexpr int kWalkFrames = 24;
@@ -60,7 +62,7 @@ GstPadProbeReturn paint(GstPad* pad, GstPadProbeInfo* probe, gpointer /*data*/) 
     const bool crossed = step > 0 && y >= info.height / 2 && y < info.height * 7 / 8;
     for (int x = 0; x < info.width; ++x) {
       const bool intruder = crossed && x >= left && x < left + (info.width / 8);
-      row[x] = (intruder ? 215 : 60 + ((x / 8 * 7 + y / 8 * 13) % 5 * 15)) + (noise() % 3);
+      row[x] = (intruder ? 215 : rpca::test::ground(x, y)) + (noise() % 3);
     }
   }
   gst_video_frame_unmap(&frame);
