@@ -13,7 +13,7 @@ class Detector {
  private:
   Regions regions_;
   cv::Mat1f d_, ds_, score_, blurred_, shade_, eb_, tmp_;
-  cv::Mat1b strong_;
+  cv::Mat1b strong_, solid_, b1_, b2_;
 };
 
 }  // namespace rpca

@@ -71,6 +71,7 @@ class Engine::Impl {
       if (!scout) scout.emplace(geometry);
       scout->expect(*remembered);
       const Observation& then = scout->observe(frame, *remembered, learner->noise(), settings);
+      if (TUNE(dbg, 0)) printf("%.2f now %.2f %.2f exp %.2f then %.2f %.2f exp %.2f\n", clock.now() * 25, seen.coverage, seen.lost_texture, seen.exposure, then.coverage, then.lost_texture, then.exposure);
       if (then.lost_texture < 0.6 && then.coverage < 0.5 * seen.coverage) {
         Picture picture{geometry};
         Projector projector;

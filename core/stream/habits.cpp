@@ -12,18 +12,21 @@ Habits::Habits(const Frame& grid) {
   for (auto* m : {&noise.luma, &noise.chroma, &noise.edges, &noise.smooth}) *m = cv::Mat1f(size, TUNE(n_init, 2));
   for (auto* m : {&support_, &still_, &held_, &weight_}) *m = cv::Mat1f(size, 0.0F);
   plane_of(grid).convertTo(anchor_, CV_32F);
+  weight_ = anchor_.clone();
 }
 
-void Habits::learn(const Observation& seen, float dt, float, float hold) {
+void Habits::learn(const Observation& seen, float dt, float age, float hold) {
   const cv::Mat1b X = plane_of(seen.grid);
-  const float sup = TUNE(sup, 0.1), st0 = TUNE(st0, 8), stk = TUNE(stk, 3), memory = TUNE(n_mem, 5), prior = TUNE(n_prior, 0.2);
-  const float clipk = TUNE(n_clip, 3), clip0 = TUNE(n_clip0, 6), leak = TUNE(n_leak, 0);
+  const float st0 = TUNE(st0, 8), stk = TUNE(stk, 3);
+  const float warm = 1 + TUNE(n_warm, 3) / (age + TUNE(n_w0, 1));
+  const float rate = std::min(0.3F, dt * warm / TUNE(n_mem, 4)), grow = dt * warm * TUNE(n_grow, 0.3), mgrow = dt * warm * TUNE(n_mgrow, 0.1) , c0 = TUNE(n_c0, 1);
+  const float mc0 = TUNE(n_mc0, 0), tk = TUNE(n_tk, 1), mdown = TUNE(n_mdown, 1);
   const int w = X.cols;
   for (int y = seen.seen.y; y < seen.seen.br().y; ++y) {
     const uint8_t *x = X[y], *c = seen.covered[y];
     float *S = support_[y], *T = still_[y], *H = held_[y], *A = anchor_[y], *W = weight_[y];
-    float *nl = noise.luma[y], *nc = noise.chroma[y], *ne = noise.edges[y], *ns = noise.smooth[y];
-    const float *rl = seen.residual.luma[y], *rc = seen.residual.chroma[y], *re = seen.residual.edges[y], *rs = seen.residual.smooth[y];
+    float *nl = noise.luma[y], *nc = noise.chroma[y];
+    const float *rl = seen.residual.luma[y], *rc = seen.residual.chroma[y];
 #pragma GCC ivdep
     for (int i = 0; i < w; ++i) {
       const bool covered = c[i];
@@ -32,13 +35,10 @@ void Habits::learn(const Observation& seen, float dt, float, float hold) {
       T[i] = moved ? 0 : T[i] + dt;
       H[i] = covered ? H[i] + dt : std::max(0.0F, H[i] - 4 * dt);
       S[i] = H[i] > hold ? 0 : S[i] + (covered ? 0 : dt);
-      const float share = (!covered | (S[i] < sup)) ? 1 : leak;
-      W[i] = std::min(memory, W[i] + share * dt);
-      const float rate = std::min(share * dt / (W[i] + prior), 0.3F);
-      nl[i] += rate * (std::min(rl[i], clipk * nl[i] + clip0) - nl[i]);
-      nc[i] += rate * (std::min(rc[i], clipk * nc[i] + clip0) - nc[i]);
-      ne[i] += rate * (std::min(re[i], clipk * ne[i] + clip0) - ne[i]);
-      ns[i] += rate * (std::min(rs[i], clipk * ns[i] + clip0) - ns[i]);
+      const float change = std::min(rl[i], tk * std::abs(x[i] - W[i]));
+      W[i] = x[i];
+      nl[i] += covered ? std::max(std::min(rate * (change - nl[i]), mgrow * (nl[i] + mc0)), -mdown * mgrow * nl[i]) : std::min(rate * (rl[i] - nl[i]), grow * (nl[i] + c0));
+      nc[i] += covered ? 0 : std::min(rate * (rc[i] - nc[i]), grow * (nc[i] + c0));
     }
   }
 }
@@ -47,13 +47,14 @@ void Habits::hidden_cells(const Observation& seen, cv::Mat1b& cells) const {
   cells.create(support_.size());
   cells = 255;
   cv::Mat1b inside = cells(seen.seen);
-  cv::bitwise_and(seen.covered(seen.seen), support_(seen.seen) >= TUNE(sup, 0.1), inside);
+  cv::bitwise_and(seen.covered(seen.seen), support_(seen.seen) >= TUNE(sup, 0), inside);
 }
 
 bool Habits::find_settled(const Observation& seen, float hold, cv::Mat1b& cells) {
   if (seen.coverage == 0 || TUNE(no_settle, 0)) return false;
   cv::compare(still_, TUNE(g_still, 0.3), candidates_, cv::CMP_GE);
-  candidates_ &= seen.mask;
+  cv::morphologyEx(candidates_, calm_, cv::MORPH_CLOSE, cv::Mat());
+  candidates_ = calm_ & seen.mask;
   cv::morphologyEx(candidates_, candidates_, cv::MORPH_OPEN, cv::Mat());
   regions_.find(candidates_);
   if (regions_.regions().empty()) return false;
@@ -93,7 +94,8 @@ bool Habits::find_settled(const Observation& seen, float hold, cv::Mat1b& cells)
     const Tally& t = tallies[i];
     const float area = regions_.regions()[i].area;
     const bool outlined = t.free > TUNE(g_free, 0.3) * t.edge && t.free >= TUNE(g_min, 10);
-    const bool ghost = outlined && t.back > TUNE(g_ratio, 1.6) * t.frame;
+    const bool proven = t.support > TUNE(g_proven, 5) * area;
+    const bool ghost = outlined && t.back > TUNE(g_ratio, 1.6) * t.frame && (!proven || t.free > TUNE(g_pfree, 0.8) * t.edge || t.back > TUNE(g_pratio, 4) * t.frame);
     const bool object = outlined && t.frame > TUNE(g_obj, 1.3) * t.back;
     const bool outlasted = t.still > TUNE(g_outlast, 2) * t.support && (outlined ? !object : t.support < TUNE(g_nosup, 0.1) * area);
     settled[i] = ghost || outlasted || t.held > hold * area;
@@ -103,11 +105,10 @@ bool Habits::find_settled(const Observation& seen, float hold, cv::Mat1b& cells)
   cells = cv::Mat1b::zeros(candidates_.size());
   regions_.fill(cells, 255, [&](int i) { return settled[i]; });
   cv::dilate(cells, cells, cv::getStructuringElement(cv::MORPH_RECT, {5, 5}));
-  cells &= still_ >= TUNE(g_still, 0.3);
+  cells &= calm_;
   held_.setTo(0, cells);
-  cv::Mat1b fresh = cells & (support_ < TUNE(sup, 0.1));
+  cv::Mat1b fresh = cells & (support_ < 0.2);
   noise.luma.setTo(2, fresh); noise.chroma.setTo(2, fresh); noise.edges.setTo(2, fresh); noise.smooth.setTo(2, fresh);
-  weight_.setTo(0, fresh);
   still_.copyTo(support_, cells);
   return true;
 }

@@ -17,7 +17,7 @@ class Habits {
 
   Noise noise;
   cv::Mat1f support_, still_, held_, anchor_, weight_;
-  cv::Mat1b candidates_;
+  cv::Mat1b candidates_, calm_;
   Regions regions_;
 };
 

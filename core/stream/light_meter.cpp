@@ -42,8 +42,15 @@ void LightMeter::measure(const Model& model, const Noise& noise, Observation& se
   const auto lost = static_cast<float>(std::ranges::count_if(blocks_, [](const Block& b) { return b.textured && !b.recognised; }));
   seen.lost_texture = lost / (textured + 4);
   seen.light_step = std::abs(trust_blocks() - 1);
+  ratios_.clear();
+  for (const Block& b : blocks_) if (b.recognised) ratios_.push_back(b.excess);
+  seen.excess = 0;
+  if (ratios_.size() > 8) { std::ranges::nth_element(ratios_, ratios_.begin() + ratios_.size() / 2); seen.excess = std::max(0.0F, ratios_[ratios_.size() / 2]); }
   fit_coefficients(model, seen.lighting);
   seen.unexplained_light = fit_gain(model, seen.lighting);
+  float shown = 0, usual = 0;
+  for (int i = 0; i < (int)blocks_.size(); ++i) { shown += seen.lighting.gain(i) * low_rank_mean(model, seen.lighting.coefficients, 0, i) + kDark; usual += model.block_means(0, 0)(i) + kDark; }
+  seen.exposure = shown / usual;
   if (model.grid().layout().plane_count() > 1) fit_colour(model, seen.lighting);
 }
 
@@ -59,7 +66,7 @@ void LightMeter::compare_blocks(const Layout& grid, const Noise& noise, const Ob
   for (int by = 0; by < size_.height; ++by) {
     for (auto& a : s) a.assign(cells.width, 0);
     sn.assign(cells.width, 0);
-    for (int y = by * 8; y < std::min(cells.height, by * 8 + 8); ++y) {
+    for (int y = by * kBlock; y < std::min(cells.height, by * kBlock + kBlock); ++y) {
       const uint8_t *X = frame[y], *B = back[y], *U = u[y], *V = v[y], *M = seen.covered[y];
       const float* N = noise.luma[y];
       int *s0 = s[0].data(), *s1 = s[1].data(), *s2 = s[2].data(), *s3 = s[3].data(), *s4 = s[4].data(), *s5 = s[5].data(), *s6 = s[6].data(), *s7 = s[7].data();
@@ -87,6 +94,7 @@ void LightMeter::compare_blocks(const Layout& grid, const Noise& noise, const Ob
       const float misfit = vx - 2 * ratio * cov + ratio * ratio * vb;
       b.textured = vb > TUNE(l_tex, 16) + 2 * n * n;
       b.recognised = b.textured && cov > 0 && cov * cov > TUNE(l_cor, 0.75) * vx * vb && misfit < TUNE(l_mis, 0.4) * ratio * ratio * vb;
+      b.excess = std::sqrt(std::max(misfit, 0.0F)) * 0.8F - n;
       const float tol = TUNE(l_qk, 2) * n + TUNE(l_q0, 1.5);
       b.quiet = misfit < tol * tol + 0.1F * ratio * ratio * vb;
     }

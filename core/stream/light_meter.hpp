@@ -22,6 +22,7 @@ class LightMeter {
     bool quiet = false;       ///< has nothing that the background lacks
     bool covered = false;
     float trust = 0;
+    float excess = 0;
 
     [[nodiscard]] float ratio() const;
   };

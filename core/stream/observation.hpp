@@ -25,6 +25,8 @@ struct Observation {
   cv::Mat1b mask;     ///< the cells of objects
   cv::Mat1b covered;  ///< those and a margin: the cells that tell nothing about the background
   float coverage = 0;
+  float excess = 0;
+  float exposure = 1;
   float lost_texture = 0;  ///< the share of the background's textured blocks that the frame does not show
   float light_step = 0;    ///< how far the light moved since the last frame, as a share
   float unexplained_light = 0;  ///< how much of the light the basis lacks, as a share

@@ -21,7 +21,7 @@ cv::Mat1f block_means(const cv::Mat1b& luma) {
 
 // Flat parts of two scenes often look alike, so the loss of the old scene's texture counts as well as the mask.
 bool SceneWatch::in_doubt(const Observation& seen) {
-  return seen.coverage > 0.9F || (seen.coverage > TUNE(sc_cov, 0.3) && seen.lost_texture > TUNE(sc_lost, 0.85));
+  return seen.coverage > 0.9F || (seen.coverage > 0.02 && std::abs(std::log2(seen.exposure)) > TUNE(sc_exp, 1.3)) || (seen.coverage > TUNE(sc_cov, 0.3) && seen.lost_texture > TUNE(sc_lost, 0.85));
 }
 
 bool SceneWatch::is_new_scene(const Observation& seen, double now) {
