@@ -25,9 +25,18 @@ subdir('stream')
 
 core_includes = include_directories('.', 'include')
 core_deps = [threads_dep, tbb_dep, fmt_dep, eigen_dep, highway_dep, opencv_dep, dependency('zlib')]
+# Each kernel file includes itself once for every target, so it cannot share a unity build with another.
+libkernels = static_library(
+  'kernels',
+  kernel_sources,
+  include_directories: core_includes,
+  dependencies: core_deps,
+  override_options: ['unity=off'],
+)
 librpca = library(
   'rpca',
   core_sources,
+  link_whole: libkernels,
   include_directories: core_includes,
   dependencies: core_deps,
   version: meson.project_version(),

@@ -1,2 +1,3 @@
-core_sources += files('dense_eigen.cpp', 'dense_products.cpp', 'dense_steps.cpp')
-core_sources += files('video.cpp')
+kernel_sources = []
+kernel_sources += files('dense_eigen.cpp', 'dense_products.cpp', 'dense_steps.cpp')
+kernel_sources += files('video.cpp')
