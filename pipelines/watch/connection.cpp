@@ -24,9 +24,15 @@ struct Encoding {
   const char* unpack;  ///< from RTP to whole frames, in the form that Matroska stores
 };
 
+// Going by way of a byte stream leaves the parameter sets in the frames. Some cameras change them at any key frame, and
+// a recording can then go on under its first header.
 constexpr std::array kEncodings{
-    Encoding{"H264", "rtph264depay ! h264parse ! capsfilter caps=video/x-h264,stream-format=avc,alignment=au"},
-    Encoding{"H265", "rtph265depay ! h265parse ! capsfilter caps=video/x-h265,stream-format=hvc1,alignment=au"},
+    Encoding{"H264",
+             "rtph264depay ! video/x-h264,stream-format=byte-stream,alignment=au ! h264parse config-interval=-1 ! "
+             "capsfilter caps=video/x-h264,stream-format=avc,alignment=au"},
+    Encoding{"H265",
+             "rtph265depay ! video/x-h265,stream-format=byte-stream,alignment=au ! h265parse config-interval=-1 ! "
+             "capsfilter caps=video/x-h265,stream-format=hvc1,alignment=au"},
     Encoding{"JPEG", "rtpjpegdepay"},
     Encoding{"MP4V-ES", "rtpmp4vdepay ! mpeg4videoparse"},
     Encoding{"VP8", "rtpvp8depay"},

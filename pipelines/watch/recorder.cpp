@@ -17,26 +17,30 @@ using namespace std::chrono_literals;
 // Flickering motion is announced later than steady motion.
 constexpr double kSpareSeconds = 0.5;
 
-/// Whether one Matroska track can hold both. Parsers add details to caps as they learn them, which does no harm.
+/// Whether one Matroska track can hold both. Other details may change, since the frames carry them too.
 bool same_track(const GstCaps* a, const GstCaps* b) {
   const GstStructure* first = gst_caps_get_structure(a, 0);
   const GstStructure* second = gst_caps_get_structure(b, 0);
   return gst_structure_has_name(first, gst_structure_get_name(second)) != 0 &&
-         std::ranges::all_of(std::array{"width", "height", "format", "codec_data"}, [&](const char* name) {
+         std::ranges::all_of(std::array{"width", "height", "format"}, [&](const char* name) {
            const GValue* one = gst_structure_get_value(first, name);
            const GValue* other = gst_structure_get_value(second, name);
            return one == nullptr || other == nullptr ? one == other : gst_value_compare(one, other) == GST_VALUE_EQUAL;
          });
 }
 
+void prepare_folder(const std::string& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  errno = error.value();
+  if (error || access(folder.c_str(), W_OK | X_OK) != 0) fail_to_write(folder);
+}
+
 }  // namespace
 
 Recorder::Recorder(Options options, double notice)
     : options_{std::move(options)}, span_{options_.before + notice + kSpareSeconds} {
-  std::error_code error;
-  std::filesystem::create_directories(options_.folder, error);
-  errno = error.value();
-  if (error || access(options_.folder.c_str(), W_OK | X_OK) != 0) fail_to_write(options_.folder);
+  prepare_folder(options_.folder);
 }
 
 void Recorder::add(Packet packet) {
@@ -93,8 +97,9 @@ void Recorder::trim() {
 }
 
 std::string Recorder::begin(double time, const std::string& stem) {
-  event_stem_ = stem;
+  prepare_folder(options_.folder);  // someone may have cleared it away
   Clip& clip = recordings_.emplace_back(options_.folder, stem).clip;
+  event_stem_ = stem;
   auto first = recent_.begin();
   for (auto packet = first; packet != recent_.end(); ++packet) {
     if (packet->is_key() && packet->time <= time - options_.before) first = packet;
