@@ -116,10 +116,16 @@ void init_base_class(gpointer type, gpointer /*data*/) noexcept {
 
   GObjectClass* object = G_OBJECT_CLASS(type);
   object->set_property = [](GObject* self, guint id, const GValue* value, GParamSpec* /*spec*/) noexcept {
-    write_property(splitter(self).controls(), id, value);
+    post_errors(self, false, [&](Splitter& owner) {
+      write_property(owner.controls(), id, value);
+      return true;
+    });
   };
   object->get_property = [](GObject* self, guint id, GValue* value, GParamSpec* /*spec*/) noexcept {
-    read_property(splitter(self).controls(), id, value);
+    post_errors(self, false, [&](Splitter& owner) {
+      read_property(owner.controls(), id, value);
+      return true;
+    });
   };
   object->finalize = [](GObject* self) noexcept {
     delete &splitter(self);

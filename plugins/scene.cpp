@@ -35,7 +35,7 @@ void require_access(const fs::path& path, int mode, std::string_view purpose, co
   throw std::system_error{cause, std::generic_category(), fmt::format("cannot {} {}", purpose, name)};
 }
 
-const Settings& checked(const Settings& settings) {
+Settings checked(const Settings& settings) {
   check_settings(settings);
   return settings;
 }

@@ -3,7 +3,9 @@
 #include <gtest/gtest.h>
 
 #include <atomic>
+#include <ctime>
 #include <future>
+#include <optional>
 #include <set>
 
 #include "plugins/caps.hpp"
@@ -218,6 +220,27 @@ TEST_P(EitherElement, LatencyIncludesHeldFrames) {
     pipeline.set_caps(video_info(walker().format(), 3));
     EXPECT_EQ(pipeline.messages(GST_MESSAGE_LATENCY).size() > announced, frames > 0);
   }
+}
+
+TEST(Stream, FlushCancelsTheSolve) {
+  // The drain's first frame waits for a solve on every pixel. Work is counted in CPU time, which load does not change.
+  const SyntheticScene scene{{.pixel = "GRAY8", .actors = {crossing(0, 4)}}};
+  const auto work = [&](std::optional<std::clock_t> flush_after) {
+    FedPipeline pipeline{"rpca name=e sketch-pixels=0 window=64 lookahead=20 ! fakesink num-buffers=1"};
+    pipeline.start(scene);
+    pipeline.push(scene, 0, 130);
+    const std::clock_t start = std::clock();
+    auto draining =
+        std::async(std::launch::async, [&] { pipeline.send(gst_event_new_segment_done(GST_FORMAT_TIME, 0)); });
+    if (flush_after) {
+      wait_until([&] { return std::clock() - start > *flush_after; });
+      pipeline.send(gst_event_new_flush_start());
+    }
+    draining.get();
+    return std::clock() - start;
+  };
+  const std::clock_t whole = work(std::nullopt);
+  EXPECT_LT(work(whole / 3), whole * 3 / 4);
 }
 
 TEST(Stream, AwkwardTimesLoseNoFrameAndStillSeparate) {

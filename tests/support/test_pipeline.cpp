@@ -241,14 +241,14 @@ bool FedPipeline::set_caps(const GstVideoInfo& info) {
   return send(gst_event_new_caps(gst::CapsPtr{gst_video_info_to_caps(&info)}.get()));
 }
 
-void FedPipeline::send_segment(GstClockTime start) {
+void FedPipeline::send_segment(GstClockTime start) const {
   GstSegment segment;
   gst_segment_init(&segment, GST_FORMAT_TIME);
   segment.start = segment.time = start;
   send(gst_event_new_segment(&segment));
 }
 
-void FedPipeline::flush() {
+void FedPipeline::flush() const {
   send(gst_event_new_flush_start());
   send(gst_event_new_flush_stop(TRUE));
   send_segment();
@@ -263,13 +263,13 @@ gst::BufferPtr FedPipeline::frame(const SyntheticScene& scene, int index) const 
   return buffer;
 }
 
-GstFlowReturn FedPipeline::push(const SyntheticScene& scene, int first, int end) {
+GstFlowReturn FedPipeline::push(const SyntheticScene& scene, int first, int end) const {
   GstFlowReturn flow = GST_FLOW_OK;
   for (int i = first; i < end && flow == GST_FLOW_OK; ++i) flow = push(frame(scene, i));
   return flow;
 }
 
-std::string FedPipeline::end() {
+std::string FedPipeline::end() const {
   // A pipeline that has failed does not go on to PLAYING, so its sink would hold this thread for ever.
   if (messages(GST_MESSAGE_ERROR).empty()) send(gst_event_new_eos());
   return finish();

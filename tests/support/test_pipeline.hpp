@@ -104,17 +104,17 @@ class FedPipeline : public TestPipeline {
   void start(const GstVideoInfo& info);
   void start(const SyntheticScene& scene) { start(video_info(scene.format())); }
   bool set_caps(const GstVideoInfo& info);
-  bool send(GstEvent* event) { return gst_pad_push_event(source(), event); }
-  void send_segment(GstClockTime start = 0);
-  void flush();
+  bool send(GstEvent* event) const { return gst_pad_push_event(source(), event); }
+  void send_segment(GstClockTime start = 0) const;
+  void flush() const;
 
   /// Frame `index` of the scene, with its timestamp, duration and offset.
   [[nodiscard]] gst::BufferPtr frame(const SyntheticScene& scene, int index) const;
-  GstFlowReturn push(gst::BufferPtr frame) { return gst_pad_push(source(), frame.release()); }
+  GstFlowReturn push(gst::BufferPtr frame) const { return gst_pad_push(source(), frame.release()); }
   /// Stops at the first frame that is refused.
-  GstFlowReturn push(const SyntheticScene& scene, int first, int end);
+  GstFlowReturn push(const SyntheticScene& scene, int first, int end) const;
   /// Sends EOS, and returns as finish() does.
-  [[nodiscard]] std::string end();
+  [[nodiscard]] std::string end() const;
   /// All of the above, for the first `frames` frames.
   [[nodiscard]] std::string play(const SyntheticScene& scene, int frames);
 
