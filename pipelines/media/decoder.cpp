@@ -69,6 +69,19 @@ gst::SamplePtr with_plain_segment(GstSample* sample) {
   return gst::SamplePtr{gst_sample_new(gst_sample_get_buffer(sample), gst_sample_get_caps(sample), &plain, nullptr)};
 }
 
+// An MP4 without an edit list shows each frame later than it decodes it, by the delay of its B-frames. qtdemux ends the
+// segment without that delay, and the decoder would clip the last frames. With an edit list, start and time differ.
+void open_segment_end(GstPadProbeInfo* probe) {
+  GstEvent* event = GST_PAD_PROBE_INFO_EVENT(probe);
+  GstSegment segment;
+  gst_event_copy_segment(event, &segment);
+  if (segment.format != GST_FORMAT_TIME || segment.start != segment.time) return;
+  segment.stop = GST_CLOCK_TIME_NONE;
+  probe->data = gst_event_new_segment(&segment);
+  gst_event_set_seqnum(GST_PAD_PROBE_INFO_EVENT(probe), gst_event_get_seqnum(event));
+  gst_event_unref(event);
+}
+
 std::string explain(const Pipeline::Problem& problem) {
   if (problem.text.starts_with("CONTINUITY")) return "packets are missing";
   if (problem.domain == GST_STREAM_ERROR && problem.code == GST_STREAM_ERROR_TYPE_NOT_FOUND) {
@@ -121,7 +134,7 @@ void Decoder::on_element(GstElement* element) {
     const auto on_data = +[](GstPad*, GstPadProbeInfo* probe, gpointer self) {
       return static_cast<Decoder*>(self)->on_coded_data(probe);
     };
-    probe_sink_pad(element, GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_FLUSH, on_data, this);
+    probe_sink_pad(element, GST_PAD_PROBE_TYPE_DATA_DOWNSTREAM | GST_PAD_PROBE_TYPE_EVENT_FLUSH, on_data, this);
   }
   if (name == "jpegdec") gst_util_set_object_arg(G_OBJECT(element), "idct-method", "islow");
   if (name == "h264parse" || name == "h265parse") {
@@ -157,9 +170,10 @@ void Decoder::on_parser_event(GstPadProbeInfo* probe) {
 // Without an index a seek lands on any frame, and what follows it up to the next key frame would decode to garbage.
 // A parser calls the first frame after a seek a key frame whatever it is, so this must come before the parser too.
 GstPadProbeReturn Decoder::on_coded_data(GstPadProbeInfo* probe) {
-  if ((probe->type & GST_PAD_PROBE_TYPE_BUFFER) == 0) {
-    awaiting_key_frame_ = true;
-  } else if (awaiting_key_frame_) {
+  if (GST_IS_EVENT(probe->data)) {
+    if (GST_EVENT_TYPE(probe->data) == GST_EVENT_FLUSH_STOP) awaiting_key_frame_ = true;
+    if (GST_EVENT_TYPE(probe->data) == GST_EVENT_SEGMENT) open_segment_end(probe);
+  } else if (awaiting_key_frame_ && GST_IS_BUFFER(probe->data)) {
     if (GST_BUFFER_FLAG_IS_SET(probe->data, GST_BUFFER_FLAG_DELTA_UNIT)) return GST_PAD_PROBE_DROP;
     awaiting_key_frame_ = false;
   }

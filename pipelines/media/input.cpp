@@ -113,7 +113,8 @@ class Excerpt final : public Input {
     ++frames_;
     reached_ = picture->time + picture->duration;
     if (!facts_.live) picture = conform(*picture);
-    picture->time -= facts_.origin;
+    // In whole microseconds, so that the same video gives the same times whatever it came in.
+    picture->time = std::round((picture->time - facts_.origin) * 1e6) / 1e6;
     return picture;
   }
 

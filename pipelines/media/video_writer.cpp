@@ -41,7 +41,8 @@ struct Container {
   std::string_view muxer;
 };
 
-constexpr std::string_view kH264 = "x264enc speed-preset=veryfast pass=qual quantizer=20 vbv-buf-capacity=0";
+// With B-frames and uneven times, mp4mux states a length that leaves the last frames out.
+constexpr std::string_view kH264 = "x264enc speed-preset=veryfast pass=qual quantizer=20 vbv-buf-capacity=0 bframes=0";
 constexpr std::string_view kAac = "avenc_aac aac-coder=fast";
 
 constexpr std::array kContainers{
