@@ -127,6 +127,10 @@ void Decoder::on_element(GstElement* element) {
   if (name.starts_with("avdemux_"))
     probe_sink_pad(element, GST_PAD_PROBE_TYPE_PULL | GST_PAD_PROBE_TYPE_BLOCK, fail_read_at_end);
   if (name == "matroskademux") matroska_ = true;
+  if (factory != nullptr && gst_element_factory_list_is_type(factory, GST_ELEMENT_FACTORY_TYPE_DEMUXER)) {
+    const std::scoped_lock lock{mutex_};
+    demuxer_.reset(GST_ELEMENT(gst_object_ref(element)));
+  }
   const bool video_parser =
       factory != nullptr &&
       gst_element_factory_list_is_type(factory, GST_ELEMENT_FACTORY_TYPE_PARSER | GST_ELEMENT_FACTORY_TYPE_MEDIA_VIDEO);
@@ -194,7 +198,17 @@ void Decoder::on_sink_event(GstPadProbeInfo* probe) {
   });
 }
 
+// decodebin swallows the error of a demuxer that fails very soon after it is plugged in, and then waits for ever.
+bool Decoder::demuxer_gave_up() {
+  const std::scoped_lock lock{mutex_};
+  if (!demuxer_) return false;
+  const gst::ObjectPtr<GstPad> input{gst_element_get_static_pad(demuxer_.get(), "sink")};
+  // A paused task adds no pads, so the count can be read without its lock.
+  return input && gst_pad_get_task_state(input.get()) == GST_TASK_PAUSED && demuxer_->numsrcpads == 0;
+}
+
 void Decoder::read_problems() {
+  const bool gave_up = !delivered_ && demuxer_gave_up();
   while (const auto problem = pipeline_.next_problem()) {
     // The first of these names a cause; the errors that follow it only say that the flow stopped.
     const bool no_decoder = problem->domain == GST_STREAM_ERROR && problem->code == GST_STREAM_ERROR_CODEC_NOT_FOUND;
@@ -204,6 +218,10 @@ void Decoder::read_problems() {
       trouble_ = explain(*problem);
     }
     failed_ = failed_ || problem->fatal;
+  }
+  if (gave_up) {
+    if (trouble_.empty()) trouble_ = "it has no playable streams";
+    failed_ = true;
   }
   if (all_pads_seen_ && gst_pad_is_linked(GST_BASE_SINK_PAD(sink_)) == FALSE && !delivered_) {
     if (!has_video_ && !trouble_.starts_with("No decoder")) trouble_ = "it has no video";

@@ -43,6 +43,7 @@ class Decoder {
   void on_parser_event(GstPadProbeInfo* probe);
   GstPadProbeReturn on_coded_data(GstPadProbeInfo* probe);
   void on_sink_event(GstPadProbeInfo* probe);
+  [[nodiscard]] bool demuxer_gave_up();
   void read_problems();
 
   Track track_;
@@ -54,7 +55,8 @@ class Decoder {
   std::atomic<bool> seekable_ = false;
   std::atomic<GstVideoOrientationMethod> orientation_ = GST_VIDEO_ORIENTATION_IDENTITY;
   std::mutex mutex_;
-  std::string container_colorimetry_;  // under mutex_
+  std::string container_colorimetry_;   // under mutex_
+  gst::ObjectPtr<GstElement> demuxer_;  // under mutex_
   bool delivered_ = false;
   bool failed_ = false;
   std::string trouble_;
