@@ -12,6 +12,7 @@ test_env.set('GST_REGISTRY', meson.current_build_dir() / 'registry.bin')
 subdir('support')
 subdir('core/events')
 subdir('core/options')
+subdir('core/solvers')
 subdir('core/storage')
 
 if not get_option('gstreamer')

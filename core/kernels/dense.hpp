@@ -82,12 +82,20 @@ void reflect_rows(const double* v, Rows<double> z);
 /// out = alpha a + beta b. Returns the sum of the squares of out.
 double combine(float alpha, const float* a, float beta, const float* b, std::span<float> out);
 
+/// A threshold, times one weight for each value if there are any.
+struct Threshold {
+  float value = 0;
+  const float* weights = nullptr;
+};
+
 /// out = v - clamp(v), where v = x - d + u
-void sparse_part(const float* x, const float* d, const float* u, float threshold, std::span<float> out);
+void sparse_part(const float* x, const float* d, const float* u, Threshold threshold, std::span<float> out);
 
 /// One round of principal component pursuit, where d is the shrunk `target`:
-/// u = decay (target - d), target = d + clamp(x - d + u). Returns the squared gap, target - d - u before the round.
-double pursuit_step(const float* x, const float* d, float* u, float threshold, float decay, std::span<float> target);
+/// u = decay (target - d), target = d + clamp(x - d + u). Returns the squared gap, target - d - u, both
+/// before and after. The first alone can be zero long before the end.
+double pursuit_step(const float* x, const float* d, float* u, Threshold threshold, float decay,
+                    std::span<float> target);
 
 /// What the sparse and the low-rank term would each like d to be, with their multipliers.
 struct Wishes {

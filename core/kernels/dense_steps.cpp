@@ -20,7 +20,12 @@ constexpr Floats kFloats;
 HWY_INLINE Vector load(const float* values) { return hn::LoadU(kFloats, values); }
 HWY_INLINE void store(Vector vector, float* values) { hn::StoreU(vector, kFloats, values); }
 HWY_INLINE Vector all(float value) { return hn::Set(kFloats, value); }
-HWY_INLINE Vector clamp(Vector v, float threshold) { return hn::Min(hn::Max(v, all(-threshold)), all(threshold)); }
+HWY_INLINE Vector clamp(Vector v, Vector limit) { return hn::Min(hn::Max(v, hn::Neg(limit)), limit); }
+
+HWY_INLINE Vector limit(Threshold threshold, std::size_t i) {
+  return threshold.weights != nullptr ? hn::Mul(all(threshold.value), load(threshold.weights + i))
+                                      : all(threshold.value);
+}
 
 // Adds up term(i) for each vector, in runs short enough for a float sum to stay accurate.
 template <class Term>
@@ -44,22 +49,24 @@ double combine_all(float alpha, const float* a, float beta, const float* b, std:
   });
 }
 
-void shrink_all(const float* x, const float* d, const float* u, float threshold, std::span<float> out) {
+void shrink_all(const float* x, const float* d, const float* u, Threshold threshold, std::span<float> out) {
   for (std::size_t i = 0; i < out.size(); i += hn::Lanes(kFloats)) {
     const Vector v = hn::Add(hn::Sub(load(x + i), load(d + i)), load(u + i));
-    store(hn::Sub(v, clamp(v, threshold)), &out[i]);
+    store(hn::Sub(v, clamp(v, limit(threshold, i))), &out[i]);
   }
 }
 
-double pursue_all(const float* x, const float* d, float* u, float threshold, float decay, std::span<float> target) {
+double pursue_all(const float* x, const float* d, float* u, Threshold threshold, float decay, std::span<float> target) {
   return sum_over(target.size(), [=](std::size_t i) HWY_ATTR {
     const Vector low = load(d + i);
     const Vector removed = hn::Sub(load(&target[i]), low);
     const Vector gap = hn::Sub(removed, load(u + i));
     const Vector multiplier = hn::Mul(all(decay), removed);
     store(multiplier, u + i);
-    store(hn::Add(low, clamp(hn::Add(hn::Sub(load(x + i), low), multiplier), threshold)), &target[i]);
-    return hn::Mul(gap, gap);
+    const Vector kept = clamp(hn::Add(hn::Sub(load(x + i), low), multiplier), limit(threshold, i));
+    store(hn::Add(low, kept), &target[i]);
+    const Vector next_gap = hn::Sub(kept, multiplier);
+    return hn::MulAdd(gap, gap, hn::Mul(next_gap, next_gap));
   });
 }
 
@@ -67,7 +74,7 @@ void gather_all(const float* x, const float* d, Wishes wishes, float threshold, 
   for (std::size_t i = 0; i < sum.size(); i += hn::Lanes(kFloats)) {
     const Vector low = load(d + i);
     const Vector h1 =
-        hn::Add(low, clamp(hn::Add(hn::Sub(load(x + i), low), load(wishes.sparse_multiplier + i)), threshold));
+        hn::Add(low, clamp(hn::Add(hn::Sub(load(x + i), low), load(wishes.sparse_multiplier + i)), all(threshold)));
     const Vector h2 = hn::Sub(load(wishes.low_rank + i), load(wishes.low_rank_multiplier + i));
     store(h1, wishes.sparse + i);
     store(h2, wishes.low_rank + i);
@@ -94,7 +101,7 @@ double settle_all(const float* next, Wishes wishes, float decay, std::span<float
 void shrink_misfit(const float* misfit, float threshold, float decay, std::span<float> z) {
   for (std::size_t i = 0; i < z.size(); i += hn::Lanes(kFloats)) {
     const Vector t = load(misfit + i);
-    store(hn::Sub(t, clamp(hn::MulAdd(all(decay), hn::Sub(t, load(&z[i])), t), threshold)), &z[i]);
+    store(hn::Sub(t, clamp(hn::MulAdd(all(decay), hn::Sub(t, load(&z[i])), t), all(threshold))), &z[i]);
   }
 }
 
@@ -116,11 +123,12 @@ double combine(float alpha, const float* a, float beta, const float* b, std::spa
   return HWY_DYNAMIC_DISPATCH(combine_all)(alpha, a, beta, b, out);
 }
 
-void sparse_part(const float* x, const float* d, const float* u, float threshold, std::span<float> out) {
+void sparse_part(const float* x, const float* d, const float* u, Threshold threshold, std::span<float> out) {
   HWY_DYNAMIC_DISPATCH(shrink_all)(x, d, u, threshold, out);
 }
 
-double pursuit_step(const float* x, const float* d, float* u, float threshold, float decay, std::span<float> target) {
+double pursuit_step(const float* x, const float* d, float* u, Threshold threshold, float decay,
+                    std::span<float> target) {
   return HWY_DYNAMIC_DISPATCH(pursue_all)(x, d, u, threshold, decay, target);
 }
 

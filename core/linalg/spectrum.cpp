@@ -100,26 +100,32 @@ void Shrinkage::prepare(const SchattenPenalty& penalty) {
   constexpr double kSingleRange = 2e-3;
   if (!values.empty() && floor < kSingleRange * values.front()) precision_ = Precision::kDouble;
 
-  std::vector<double> shares(rank(), 1);
-  for (std::size_t i = penalty.keep; i < rank(); ++i) shares[i] = remaining_share(values[i], penalty);
-  vectors_.reset(vectors.rows(), rank());
+  shares_.assign(values.size(), 1);
+  for (std::size_t i = penalty.keep; i < shares_.size(); ++i) shares_[i] = remaining_share(values[i], penalty);
+  vectors_.reset(vectors.rows(), shares_.size());
   vectors_.fill([&](std::size_t i, std::size_t j) { return vectors(i, j); });
-  weighted_.reset(rank(), vectors.rows());
-  weighted_.fill([&](std::size_t i, std::size_t j) { return shares[i] * vectors(j, i); });
+  weighted_.reset(shares_.size(), vectors.rows());
+  weighted_.fill([&](std::size_t i, std::size_t j) { return shares_[i] * vectors(j, i); });
   if (factored()) return;
   product_.reset(vectors.rows(), vectors.rows());
   multiply(plain(vectors_.view()), weighted_.view(), product_.view());
+}
+
+std::size_t Shrinkage::rank(double floor) const {
+  std::size_t count = 0;
+  while (count < shares_.size() && shares_[count] * spectrum_.values()[count] > floor) ++count;
+  return count;
 }
 
 void Shrinkage::apply(std::size_t share, const Tile& tile, Tile& out) {
   const Rows<const float> in = centre(share, tile).view();
   Block<float>& coordinates = scratch_[share].coordinates;
   if (factored() && wide_) {
-    coordinates.reset(in.rows, rank());
+    coordinates.reset(in.rows, shares_.size());
     multiply(plain(in), vectors_.view(), coordinates.view());
     multiply(plain(coordinates.view()), weighted_.view(), out.view());
   } else if (factored()) {
-    coordinates.reset(rank(), in.cols);
+    coordinates.reset(shares_.size(), in.cols);
     multiply(transposed(vectors_.view()), in, coordinates.view());
     multiply(transposed(weighted_.view()), coordinates.view(), out.view());
   } else if (wide_) {

@@ -54,8 +54,8 @@ class Shrinkage {
   /// All three steps, for a matrix of one tile.
   void shrink(const Tile& tile, const SchattenPenalty& penalty, Tile& out);
 
-  /// Not counting the mean.
-  [[nodiscard]] std::size_t rank() const { return spectrum_.values().size(); }
+  /// The number of singular values that remain above `floor`, not counting the mean.
+  [[nodiscard]] std::size_t rank(double floor) const;
   /// A Gram matrix squares the condition number, so it is summed in double once small values decide the rank.
   [[nodiscard]] Precision precision() const { return precision_; }
 
@@ -67,15 +67,16 @@ class Shrinkage {
   };
 
   const Tile& centre(std::size_t share, const Tile& tile);
-  [[nodiscard]] bool factored() const { return 2 * rank() < vectors_.rows(); }
+  [[nodiscard]] bool factored() const { return 2 * shares_.size() < vectors_.rows(); }
 
   bool wide_;
   bool centred_;
   Precision precision_ = Precision::kSingle;
   Spectrum spectrum_;
   std::vector<Scratch> scratch_;
+  std::vector<double> shares_;  // of each singular value, that remains
   Block<float> vectors_;
-  Block<float> weighted_;  // the vectors as rows, each times the share of its singular value that remains
+  Block<float> weighted_;  // the vectors as rows, each times its share
   Block<float> product_;   // of the two, when one product with it is less work than two with them
 };
 

@@ -1,13 +1,13 @@
 #include "solvers/checks.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
 #include <stdexcept>
 
 #include "linalg/block.hpp"
+#include "rpca/memory.hpp"
 
 namespace rpca {
 namespace {
@@ -30,37 +30,38 @@ void validate(const SolverOptions& options) {
   check_range("p", options.p, 0.01, 1);
   check_range("rank", options.rank, 0, kMaxSamples);
   check_range("neighbours", options.neighbours, 1, kMaxSamples);
+  check_range("refits", options.refits, 0, 8);
   check_range("rho", options.rho, 1, 10);
   check_range("tolerance", options.tolerance, 1e-9, 1);
   check_range("max-iterations", options.max_iterations, 1, 1e6);
   check_range("threads", options.threads, 0, 1024);
 }
 
-double solver_memory(std::size_t rows, std::size_t cols, Method method) {
+double solver_memory(std::size_t rows, std::size_t cols, const SolverOptions& options) {
   const auto n = static_cast<double>(cols);
   const double shorter = std::min(static_cast<double>(rows), n);
   // Copies of the data: itself, its tiles, the state, the two results, and scratch. A matrix of one share has scratch
   // of its own size.
-  const double state = method == Method::kPcps ? 5 : solvers::has_graph(method) ? 4 : 2;
+  const double state = options.method == Method::kPcps ? 5 : solvers::has_graph(options.method) ? 4 : 2;
   const double copies = 4 + state + (rows <= cols ? 6 : 1);
-  const double squares = 80 * shorter * shorter + (solvers::has_graph(method) ? 140 * n * n : 0);
+  const double squares = 80 * shorter * shorter + (solvers::has_graph(options.method) ? 140 * n * n : 0);
   return copies * (static_cast<double>(rows) + kernels::kDensePadding) * n * sizeof(float) + squares;
 }
 
-void check_size(std::size_t rows, std::size_t cols, Method method) {
+void check_size(std::size_t rows, std::size_t cols, const SolverOptions& options) {
   if (rows == 0 || cols == 0) throw std::invalid_argument(fmt::format("a matrix of {}x{} is empty", rows, cols));
   if (std::min(rows, cols) > kMaxSamples) {
     throw std::invalid_argument(fmt::format(
         "a matrix of {}x{} is past the limit of {} on its shorter side; use fewer samples", rows, cols, kMaxSamples));
   }
-  if (solvers::has_graph(method) && cols > kMaxSamples) {
+  if (solvers::has_graph(options.method) && cols > kMaxSamples) {
     throw std::invalid_argument(
         fmt::format("{} samples are past the limit of {} for a method with a graph; use fewer, check which axis holds "
                     "the samples, or use rpca, pssv, pcps or rpom",
                     cols, kMaxSamples));
   }
-  const double needed = solver_memory(rows, cols, method);
-  const double installed = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  const double needed = solver_memory(rows, cols, options);
+  const auto installed = static_cast<double>(machine_memory());
   if (needed > installed) {
     throw std::invalid_argument(fmt::format(
         "a matrix of {}x{} needs {:.1f} GB of memory, and this machine has {:.1f} GB; use fewer or smaller samples",

@@ -30,13 +30,13 @@ StepResult Consensus::step(Penalty penalty, const std::function<void(const Round
     shrinkage_.gather(share, low_rank_wish_[share]);
     return squares;
   });
-  return {std::sqrt(gap) / problem_.norm, shrinkage_.rank()};
+  return {std::sqrt(gap) / problem_.norm, shrinkage_.rank(problem_.resolution())};
 }
 
 Parts Consensus::finish(const SolverSummary& summary, Matrix graph) {
   problem_.tiling.for_each([&](std::size_t, std::size_t t) {
     kernels::sparse_part(problem_.x[t].data(), low_rank_[t].data(), sparse_multiplier_[t].data(),
-                         last_.next_threshold(lambda_), sparse_multiplier_[t].flat());
+                         {last_.next_threshold(lambda_)}, sparse_multiplier_[t].flat());
   });
   return {std::move(low_rank_), std::move(sparse_multiplier_), std::move(graph), summary};
 }

@@ -14,7 +14,7 @@ Parts solve_lrr(const Problem& problem) {
   const std::vector<double>& sigma = space.singular_values();
   const std::size_t n = x.rows();
   // Samples that lie on one line are kept together when lambda times their number is over 1.
-  const double lambda = problem.options.lambda.value_or(std::max(0.5, 1.5 / static_cast<double>(n)));
+  const double lambda = problem.options.lambda.value_or(std::max(0.5, 3 / static_cast<double>(n)));
   Tile mix{n, x.cols()};  // J
   Tile shrunk = mix;
   Tile mix_multiplier = mix;
@@ -25,7 +25,7 @@ Parts solve_lrr(const Problem& problem) {
   linalg::Shrinkage shrinkage{space.tiling()};
   std::vector<float> values(sigma.begin(), sigma.end());
 
-  const SolverSummary summary = iterate(problem.options, first_penalty(sigma.front()), {1.2}, [&](Penalty penalty) {
+  const SolverSummary summary = iterate(problem.options, first_penalty(sigma.front()), {1.05}, [&](Penalty penalty) {
     kernels::combine(1, mix.data(), 1, mix_multiplier.data(), work.flat());
     shrinkage.shrink(work, {.weight = 1 / penalty.mu}, shrunk);
     kernels::combine(1, x.data(), 1, multiplier.data(), work.flat());
@@ -44,7 +44,7 @@ Parts solve_lrr(const Problem& problem) {
     const double gap = kernels::combine(1, work.data(), -1, sparse.data(), work.flat());
     kernels::combine(decay, multiplier.data(), decay, work.data(), multiplier.flat());
     return StepResult{std::max(std::sqrt(gap) / problem.norm, std::sqrt(mix_gap / static_cast<double>(n))),
-                      shrinkage.rank()};
+                      shrinkage.rank(problem.resolution() / problem.norm)};
   });
 
   Block<float> mix_rows{x.cols(), n};

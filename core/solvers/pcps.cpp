@@ -12,11 +12,11 @@ Matrix row_medians(const Problem& problem) {
   Matrix medians{tiling.rows(), 1};
   tiling.for_each([&](std::size_t, std::size_t t) {
     std::vector<float> row(n);
-    const auto middle = row.begin() + static_cast<std::ptrdiff_t>(n / 2);
+
     for (std::size_t i = tiling.first_row(t); i < tiling.first_row(t) + tiling.rows_in(t); ++i) {
       std::ranges::copy(problem.data.values().subspan(i * n, n), row.begin());
-      std::ranges::nth_element(row, middle);
-      medians(i, 0) = *middle;
+
+      medians(i, 0) = median(row);
     }
   });
   return medians;
@@ -40,7 +40,8 @@ Parts solve_pcps(const Problem& problem) {
   };
   tiling.for_each([&](std::size_t share, std::size_t t) { shrinkage.gather(share, aim(share, t, wish[share])); });
 
-  Consensus consensus{problem, 1};
+  // The second nuclear norm adds to the first, and lambda has to keep up.
+  Consensus consensus{problem, 1 + options.kappa / 2};
   const SolverSummary summary = iterate(options, first_penalty(consensus.spectral_norm()), {1.2}, [&](Penalty penalty) {
     shrinkage.prepare({.weight = options.kappa / penalty.mu});
     return consensus.step(penalty, [&](const Consensus::Round& round) {

@@ -23,6 +23,8 @@ struct Problem {
   double norm = 0;  ///< of x, in the Frobenius norm; never zero
   double peak = 0;  ///< the largest magnitude in x
 
+  /// Singular values below this are left over from stopping at the tolerance, and do not count towards the rank.
+  [[nodiscard]] double resolution() const { return std::min(10 * options.tolerance, 1e-3) * norm; }
   /// The unit of the weights on l1 norms.
   [[nodiscard]] double l1_unit() const { return 1 / std::sqrt(std::max(tiling.rows(), tiling.cols())); }
 };
@@ -64,6 +66,9 @@ struct Schedule {
 [[nodiscard]] SolverSummary iterate(const SolverOptions& options, double mu, const Schedule& schedule,
                                     const std::function<StepResult(Penalty)>& step);
 
+/// Reorders `values`.
+[[nodiscard]] float median(std::span<float> values);
+
 [[nodiscard]] Matrix to_matrix(const Block<float>& block);
 
 [[nodiscard]] Parts solve_arpca(const Problem& problem);
@@ -74,5 +79,8 @@ struct Schedule {
 [[nodiscard]] Parts solve_rpcag(const Problem& problem);
 [[nodiscard]] Parts solve_pcps(const Problem& problem);
 [[nodiscard]] Parts solve_lrr(const Problem& problem);
+
+/// One round, counted from 0, of SolverOptions::refits.
+[[nodiscard]] Parts refit(const Problem& problem, Parts parts, int round);
 
 }  // namespace rpca::solvers

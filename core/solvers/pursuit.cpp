@@ -1,6 +1,8 @@
 // Principal component pursuit, min penalty(D) + lambda |E|_1 with X = D + E, by inexact ALM (Lin, Chen and Ma 2010).
 // RPCA, PSSV and element-wise RPOM differ only in their penalty on the singular values of D.
 
+#include <numeric>
+
 #include "linalg/spectrum.hpp"
 #include "solvers/problem.hpp"
 
@@ -11,12 +13,13 @@ struct Model {
   linalg::SchattenPenalty penalty;
   bool mean = false;
   double rho = 1.5;
+  const Tiles* weights = nullptr;  // of each value in the l1 norm, in place of lambda
 };
 
 Parts pursue(const Problem& problem, const Model& model) {
   const Tiling& tiling = problem.tiling;
   const Tiles& x = problem.x;
-  const double lambda = problem.options.lambda.value_or(1) * problem.l1_unit();
+  const double lambda = (model.weights != nullptr ? 1 : problem.options.lambda.value_or(1)) * problem.l1_unit();
   const double top = linalg::spectral_norm(tiling, x);
   Tiles target = tiling.zeros();  // X - E + Y / mu, whose shrunk form is D
   Tiles multiplier = tiling.zeros();
@@ -25,9 +28,13 @@ Parts pursue(const Problem& problem, const Model& model) {
   const auto prepare = [&](double mu) {
     shrinkage.prepare({model.penalty.weight / mu, model.penalty.p, model.penalty.keep});
   };
+  const auto threshold = [&](std::size_t t, Penalty penalty) {
+    return kernels::Threshold{penalty.next_threshold(lambda),
+                              model.weights != nullptr ? (*model.weights)[t].data() : nullptr};
+  };
   const auto advance = [&](std::size_t share, std::size_t t, Penalty penalty) {
     const double gap = kernels::pursuit_step(x[t].data(), low_rank[share].data(), multiplier[t].data(),
-                                             penalty.next_threshold(lambda), penalty.decay(), target[t].flat());
+                                             threshold(t, penalty), penalty.decay(), target[t].flat());
     shrinkage.gather(share, target[t]);
     return gap;
   };
@@ -47,7 +54,7 @@ Parts pursue(const Problem& problem, const Model& model) {
       shrinkage.apply(share, target[t], low_rank[share]);
       return advance(share, t, penalty);
     });
-    return StepResult{std::sqrt(gap) / problem.norm, shrinkage.rank() + (model.mean ? 1 : 0)};
+    return StepResult{std::sqrt(gap) / problem.norm, shrinkage.rank(problem.resolution()) + (model.mean ? 1 : 0)};
   });
 
   // D is never stored, so it is made once more, and the two parts take the place of the state.
@@ -55,8 +62,7 @@ Parts pursue(const Problem& problem, const Model& model) {
   tiling.for_each([&](std::size_t share, std::size_t t) {
     shrinkage.apply(share, target[t], low_rank[share]);
     std::swap(target[t], low_rank[share]);
-    kernels::sparse_part(x[t].data(), target[t].data(), multiplier[t].data(), last.next_threshold(lambda),
-                         multiplier[t].flat());
+    kernels::sparse_part(x[t].data(), target[t].data(), multiplier[t].data(), threshold(t, last), multiplier[t].flat());
   });
   return {std::move(target), std::move(multiplier), {}, summary};
 }
@@ -71,7 +77,42 @@ Parts solve_pssv(const Problem& problem) {
 
 Parts solve_elementwise_rpom(const Problem& problem) {
   const SolverOptions& options = problem.options;
-  return pursue(problem, {.penalty = {options.gamma.value_or(1), options.p}, .mean = options.mean, .rho = 1.3});
+  return pursue(problem, {.penalty = {options.gamma.value_or(0.5), options.p}, .mean = options.mean, .rho = 1.3});
+}
+
+// Reweighted l1 minimisation (Candes, Wakin and Boyd 2008). Values that were far off become nearly free to set aside.
+// The rest can then cost more than the outliers would have allowed, which keeps rare rows out of the sparse part.
+Parts refit(const Problem& problem, Parts parts, int round) {
+  const Tiling& tiling = problem.tiling;
+  Tiles& weights = parts.sparse;
+  const auto sum_of = [&](auto term) {
+    return tiling.sum([&](std::size_t, std::size_t t) {
+      const std::span<const float> values = weights[t].flat();
+      return std::transform_reduce(values.begin(), values.end(), 0.0, std::plus{}, term);
+    });
+  };
+  const double magnitudes = sum_of([](double e) { return std::abs(e); });
+  if (magnitudes == 0) return parts;
+  const double typical_outlier = sum_of([](double e) { return e * e; }) / magnitudes;
+  const double doubt = 0.15 * typical_outlier / std::pow(1.5, round);
+  const double trust = 4 * std::pow(1.2, round);
+  tiling.for_each([&](std::size_t, std::size_t t) {
+    Tile& tile = weights[t];
+    std::vector<float> row(tile.rows());
+    for (std::size_t i = 0; i < tile.cols(); ++i) {
+      for (std::size_t j = 0; j < row.size(); ++j) row[j] = std::abs(tile(j, i));
+      // A row that is off everywhere was fitted badly, and is not a row of outliers.
+      const double scale = doubt + 2 * median(row);
+      for (std::size_t j = 0; j < row.size(); ++j)
+        tile(j, i) = static_cast<float>(trust / (1 + tile(j, i) * tile(j, i) / (scale * scale)));
+    }
+  });
+  parts.low_rank = {};
+
+  Parts better = pursue(problem, {.penalty = {.weight = 1}, .rho = 1.3, .weights = &weights});
+  better.graph = std::move(parts.graph);
+  better.summary.iterations += parts.summary.iterations;
+  return better;
 }
 
 }  // namespace rpca::solvers

@@ -26,7 +26,7 @@ Parts solve_columnwise_rpom(const Problem& problem) {
         kernels::combine(penalty.decay(), multiplier.data(), penalty.decay(), target.data(), multiplier.flat());
         kernels::combine(1, x.data(), -1, sparse.data(), target.flat());
         kernels::combine(1, target.data(), 1, multiplier.data(), target.flat());
-        return StepResult{std::sqrt(gap) / problem.norm, shrinkage.rank() + (options.mean ? 1 : 0)};
+        return StepResult{std::sqrt(gap) / problem.norm, shrinkage.rank(problem.resolution()) + (options.mean ? 1 : 0)};
       });
   return space.expand(low_rank, sparse, summary, {});
 }

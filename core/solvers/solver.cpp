@@ -106,6 +106,9 @@ Decomposition decompose(const Matrix& data, const SolverOptions& options) {
 
   const std::size_t graph_size = solvers::has_graph(options.method) ? data.cols() : 0;
   Parts parts = norm > 0 ? run_method(problem) : Parts{tiling.zeros(), tiling.zeros(), {graph_size, graph_size}, {}};
+  for (int round = 0; round < options.refits && parts.summary.reason == StopReason::kConverged; ++round) {
+    parts = refit(problem, std::move(parts), round);
+  }
   summarize(problem, parts);
 
   Decomposition result;
@@ -130,7 +133,7 @@ std::string_view name(StopReason reason) {
 Decomposition solve(const Matrix& data, const SolverOptions& options) {
   const auto start = std::chrono::steady_clock::now();
   validate(options);
-  check_size(data.rows(), data.cols(), options.method);
+  check_size(data.rows(), data.cols(), options);
   solvers::check_extras(data, options);
   Decomposition result;
   if (options.threads == 0) {

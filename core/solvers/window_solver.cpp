@@ -10,7 +10,7 @@ SolverOptions hurried(Method method, const std::stop_token& stop) {
   options.method = method;
   // The methods that work by consensus need a slower penalty, and most of their gap is not in the background.
   const bool consensus = method == Method::kArpca || method == Method::kRpcag || method == Method::kPcps;
-  options.rho = consensus ? 1.3 : 1.5;
+  options.rho = consensus || method == Method::kLrr ? 1.3 : 1.5;
   options.tolerance = consensus ? 4e-3 : 1e-3;
   options.max_iterations = 60;
   options.stop = stop;

@@ -54,6 +54,10 @@ struct SolverOptions {
   double kappa = 0.5;           ///< pcps: trust in the side information
   Matrix side;                  ///< pcps: a guess at the low-rank part, or one column of it; row medians by default
 
+  /// Rounds of RPCA after the method, each trusting the values that the last found clean. Not in the papers. It gains
+  /// much where the data is exactly of low rank apart from its outliers, and little where there is also noise.
+  int refits = 0;
+
   /// Solve on data scaled to columns of unit length, so that one set of weights suits data of any scale.
   bool normalize = true;
 
@@ -86,14 +90,14 @@ struct Decomposition {
 };
 
 /// About the most memory that solving takes, in bytes, with the data and the results.
-[[nodiscard]] double solver_memory(std::size_t rows, std::size_t cols, Method method);
+[[nodiscard]] double solver_memory(std::size_t rows, std::size_t cols, const SolverOptions& options);
 
 /// Throws std::invalid_argument naming the option, its value and the allowed range.
 void validate(const SolverOptions& options);
 
 /// Throws std::invalid_argument if a matrix of this shape is empty, past kMaxSamples or too large for the machine's
 /// memory. Call it before loading a large input.
-void check_size(std::size_t rows, std::size_t cols, Method method);
+void check_size(std::size_t rows, std::size_t cols, const SolverOptions& options);
 
 /// Splits `data`, with one sample in each column, into a low-rank and a sparse part.
 /// Running out of iterations or being stopped is a result. Bad input, such as a value that is not finite, throws
