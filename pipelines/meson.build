@@ -1,6 +1,6 @@
 cli11_dep = dependency('CLI11', include_type: 'system')
 
-command_deps = [gstrpca_dep, opencv_dep]
+command_deps = [gstrpca_dep, tbb_dep, opencv_dep]
 foreach name : ['gstreamer-app-1.0', 'gstreamer-audio-1.0', 'libjpeg', 'libpng', 'libtiff-4']
   command_deps += dependency(name, include_type: 'system')
 endforeach
@@ -13,6 +13,10 @@ command_sources = files(
   'cli/output_file.cpp',
   'cli/program.cpp',
   'cli/signals.cpp',
+  'decompose/clip.cpp',
+  'decompose/command.cpp',
+  'decompose/npy_file.cpp',
+  'decompose/solver_flags.cpp',
   'images/codecs.cpp',
   'images/image_input.cpp',
   'images/image_writer.cpp',

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <initializer_list>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "rpca/settings.hpp"
+#include "rpca/solver.hpp"
+
+namespace rpca::cli {
+
+/// The solver's options as flags.
+class SolverFlags {
+ public:
+  /// They write into this object.
+  [[nodiscard]] std::vector<Flag> flags();
+
+  /// Names `methods` in the flag's help, and makes it an error with any other.
+  [[nodiscard]] Flag only_for(std::initializer_list<Method> methods, Flag flag);
+
+  /// Throws UsageError if a flag was given that the method would ignore, or a value is out of range.
+  [[nodiscard]] SolverOptions options() const;
+
+ private:
+  Settings settings_;
+  SolverOptions options_;
+  bool no_mean_ = false;
+  bool no_normalize_ = false;
+  std::vector<std::function<void()>> checks_;
+};
+
+[[nodiscard]] std::string_view method_name(Method method);
+
+}  // namespace rpca::cli
