@@ -35,4 +35,6 @@ benchmarks += executable(
   override_options: test_options,
 )
 
+subdir('paper')
+
 alias_target('benchmarks', benchmarks, rpca_command, gstrpca_plugin)
