@@ -14,7 +14,7 @@ command_sources = files(
   'cli/program.cpp',
   'cli/signals.cpp',
   'decompose/clip.cpp',
-  'decompose/command.cpp',
+  'decompose/decompose_command.cpp',
   'decompose/npy_file.cpp',
   'decompose/solver_flags.cpp',
   'images/codecs.cpp',

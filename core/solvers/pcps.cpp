@@ -40,8 +40,7 @@ Parts solve_pcps(const Problem& problem) {
   };
   tiling.for_each([&](std::size_t share, std::size_t t) { shrinkage.gather(share, aim(share, t, wish[share])); });
 
-  // The second nuclear norm adds to the first, and lambda has to keep up.
-  Consensus consensus{problem, 1 + options.kappa / 2};
+  Consensus consensus{problem, 1};
   const SolverSummary summary = iterate(options, first_penalty(consensus.spectral_norm()), {1.2}, [&](Penalty penalty) {
     shrinkage.prepare({.weight = options.kappa / penalty.mu});
     return consensus.step(penalty, [&](const Consensus::Round& round) {

@@ -65,7 +65,7 @@ std::vector<Flag> SolverFlags::flags() {
   append(
       flags,
       {any_number("lambda",
-                  "Weight of the sparse part, in units of 1 / sqrt(max(rows, columns)): 3.5 for arpca, 1.25 for pcps, "
+                  "Weight of the sparse part, in units of 1 / sqrt(max(rows, columns)): 3.5 for arpca, "
                   "otherwise 1. "
                   "More leaves more in the low-rank part. For lrr it has no unit and is 0.5.",
                   options_.lambda),

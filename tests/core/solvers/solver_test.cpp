@@ -49,10 +49,10 @@ Matrix chain_graph(std::size_t samples) {
 TEST_P(EveryMethod, AgreesWithAPlainVersionOnATrueSvd) {
   for (const auto& [rows, cols] : {Shape{30, 7}, Shape{6, 9}}) {
     const Planted planted = low_rank_plus_sparse(rows, cols, 2, 0.1, 1);
-    options.lambda = options.method == Method::kArpca ? 2.5 : options.method == Method::kLrr ? 0.7 : 1.3;
+    options.lambda = options.method == Method::kArpca ? 2.5 : 1.3;
     options.gamma = GetParam().name == "rpom" ? 2 : 0.9;
     options.lambda2 = 0.4;
-    options.rho = options.method == Method::kLrr ? 1.01 : 1.08;
+    options.rho = 1.08;
     options.max_iterations = 110;
     options.tolerance = 1e-9;
     options.graph = chain_graph(cols);
@@ -148,6 +148,8 @@ TEST(Solver, RecoversLowRankPlusSparseMatricesExactly) {
     SolverOptions options = options_for(variant.method);
     options.loss = variant.loss;
     options.rank = 3;
+    // Inexact side information pulls D away from the truth unless errors cost more.
+    if (variant.method == Method::kPcps) options.lambda = 1.25;
     // These judge whole columns, or prefer a graph that random data does not follow.
     if (variant.name == "rpom" || variant.name == "lrr" || variant.name == "rpcag") continue;
     for (const auto& [rows, cols] : {Shape{1500, 100}, Shape{120, 120}, Shape{100, 200}}) {

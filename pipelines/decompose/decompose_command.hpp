@@ -7,6 +7,6 @@
 namespace rpca::cli {
 
 /// `rpca decompose`: solves one whole matrix, cube or clip.
-[[nodiscard]] std::unique_ptr<Command> decompose_command();
+[[nodiscard]] std::unique_ptr<Command> make_decompose_command();
 
 }  // namespace rpca::cli

@@ -1,4 +1,4 @@
-#include "decompose/command.hpp"
+#include "decompose/decompose_command.hpp"
 
 #include <fmt/core.h>
 #include <tbb/task_arena.h>
@@ -276,6 +276,6 @@ void Decompose::run() {
 
 }  // namespace
 
-std::unique_ptr<Command> decompose_command() { return std::make_unique<Decompose>(); }
+std::unique_ptr<Command> make_decompose_command() { return std::make_unique<Decompose>(); }
 
 }  // namespace rpca::cli
