@@ -19,7 +19,7 @@ if not get_option('gstreamer')
   subdir_done()
 endif
 
-subdir('pipelines/watch')
+subdir('pipelines')
 subdir('samples')
 subdir('benchmarks')
 subdir('plugins')

@@ -11,13 +11,9 @@ test_camera = executable(
 
 watch_test = executable(
   'watch-test',
-  files('file_test.cpp', 'live_test.cpp', 'parts_test.cpp', 'rig.cpp'),
-  cpp_args: [
-    '-DRPCA_COMMAND="@0@"'.format(rpca_command.full_path()),
-    '-DRPCA_RECIPES="@0@"'.format(meson.project_source_root() / 'pipelines/recipes'),
-    '-DRPCA_TEST_CAMERA="@0@"'.format(test_camera.full_path()),
-  ],
-  dependencies: [command_dep, gtest_dep, dependency('nlohmann_json', include_type: 'system')],
+  files('file_test.cpp', 'live_test.cpp', 'parts_test.cpp'),
+  cpp_args: '-DRPCA_TEST_CAMERA="@0@"'.format(test_camera.full_path()),
+  dependencies: [rig_dep, dependency('nlohmann_json', include_type: 'system')],
   override_options: test_options,
 )
 

@@ -1,0 +1,249 @@
+// The command and the recipes, run as a user runs them.
+#include <fmt/core.h>
+
+#include <csignal>
+
+#include "cli/console.hpp"
+#include "clips.hpp"
+#include "rpca/options.hpp"
+#include "support/scores.hpp"
+
+namespace rpca::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Someone is in the middle at the start and walks out; a second one crosses later.
+Script street(std::string_view pixel = "I420") {
+  return {.pixel = pixel, .fps = 10, .actors = {{.path = {{0, 0.5, 0.3}, {2, 1.2, 0.3}}}, crossing(2, 6, 0.7)}};
+}
+
+class Command : public InFolder {
+ protected:
+  struct Outcome {
+    int status = 0;
+    std::string out;
+    std::string err;
+  };
+
+  /// `line` is for bash, with the command and the recipes on the path.
+  Child start(const std::string& line) {
+    const std::string path =
+        fmt::format("PATH='{}':'{}':$PATH", fs::path{RPCA_COMMAND}.parent_path().string(), RPCA_RECIPES);
+    return {{"bash", "-o", "pipefail", "-c", path + "; " + line}, folder / "log"};
+  }
+
+  Outcome run(const std::string& line) {
+    Child child = start(line);
+    const int status = child.exit_status();
+    return {status, child.out(), child.err()};
+  }
+
+  void succeed(const std::string& line) {
+    const Outcome outcome = run(line);
+    EXPECT_EQ(outcome.status, 0) << line;
+    EXPECT_EQ(outcome.err, "") << line;
+  }
+
+  void fail(const std::string& line, int status, const std::string& cause) {
+    const Outcome outcome = run(line);
+    EXPECT_EQ(outcome.status, status) << line;
+    EXPECT_TRUE(outcome.err.starts_with("rpca: ") && occurrences(outcome.err, "\n") == 1 &&
+                occurrences(outcome.err, cause) == 1)
+        << line << "\n"
+        << outcome.err;
+  }
+
+  Command() { write("in.y4m", clip); }
+
+  const SyntheticScene scene{street()};
+  const Pictures clip = render(street(), 60);
+};
+
+TEST_F(Command, SplitWritesEveryOutputAndFrameZeroHasNoGhost) {
+  succeed(
+      "rpca split in.y4m --background bg.mp4 --foreground fg.webm --mask m/%03d.png --residual r.mkv --preview p.mov");
+  EXPECT_EQ(listing(), "bg.mp4 fg.webm in.y4m m p.mov r.mkv");
+  for (const char* name : {"bg.mp4", "fg.webm", "r.mkv", "p.mov"}) {
+    EXPECT_EQ(milliseconds(read_whole(name)), milliseconds(clip)) << name;
+  }
+  EXPECT_EQ(read_whole("p.mov").at(0).format().width, 320);
+  EXPECT_LT(picture_error(frame_of(read_whole("bg.mp4").at(0)), scene.background(0)).share, 0.002);
+  const Pictures masks = read_whole("m");
+  ASSERT_EQ(masks.size(), 60);
+  for (const int i : {0, 40}) EXPECT_GT(score_mask(frame_of(masks[i]), scene.mask(i)).f(), 0.85) << i;
+}
+
+TEST_F(Command, APipeAndAnyNumberOfThreadsGiveTheSameFramesAsAFile) {
+  write("in.mkv", clip);
+  for (const char* flags : {"", "--history 2 --lookahead 1"}) {
+    succeed(fmt::format("rpca split in.mkv --background a.mkv --threads 3 --overwrite {}", flags));
+    succeed(fmt::format("cat in.y4m | rpca split - --background - --threads 1 {} | cat >b.y4m", flags));
+    EXPECT_TRUE(same_pixels(read_whole("a.mkv"), read_whole("b.y4m"))) << flags;
+  }
+}
+
+TEST_F(Command, ClipsThatBreakTheMathsGiveEmptyMasks) {
+  write("frozen.y4m", Pictures(20, clip[0]));
+  write("one.y4m", {clip[0]});
+  write("black.y4m", render({.width = 2, .height = 2, .noise = 0, .lights = {{.gain = 0}}}, 20));
+  for (const char* name : {"frozen.y4m", "one.y4m", "black.y4m"}) {
+    succeed(fmt::format("rpca split {} --mask m.y4m --preview p.y4m --overwrite", name));
+    const Pictures masks = read_whole("m.y4m");
+    EXPECT_EQ(masks.size(), read_whole(name).size());
+    for (const cli::Picture& mask : masks) EXPECT_EQ(coverage(frame_of(mask)), 0) << name;
+  }
+}
+
+TEST_F(Command, APlateIsTheEmptySceneAtTheInputsDepth) {
+  write("deep/%d.tif", render(street("GRAY16_LE"), 60));
+  succeed("rpca plate in.y4m a.png && rpca plate deep 'b%d.png'");
+  EXPECT_LT(picture_error(frame_of(read_whole("a.png").at(0)), scene.background(0)).mean, 1.5);
+  const cli::Picture deep = read_whole("b%d.png").at(0);
+  EXPECT_EQ(deep.format().pixel->bits, 16);
+  EXPECT_LT(picture_error(frame_of(deep), scene.background(0)).mean, 1.5);
+}
+
+TEST_F(Command, EachMistakeGetsOneLineAndLeavesNothingBehind) {
+  fail("rpca", 2, "no command");
+  fail("rpca splat", 2, "'splat'");
+  fail("rpca split in.y4m", 2, "nothing to do");
+  fail("rpca split in.y4m --maks m.mkv", 2, "--maks");
+  fail("rpca split in.y4m --mask m.mkv --sensitivity nan", 2, "sensitivity");
+  fail("rpca split in.y4m --mask m.mkv --start 1:x", 2, "HH:MM:SS");
+  fail("rpca split in.y4m --mask m.mkv --start 2 --end 0:01", 2, "later than --start");
+  fail("rpca split in.y4m --background b.mp4 --mask m.gif", 2, "m.gif");
+  fail("rpca split in.y4m --mask m.png", 2, "number field");
+  fail("rpca split $'no\\nfile' --mask m.mkv", 1, "'no\\x0afile': No such file");
+  fail("rpca split in.y4m --mask nowhere/m.mkv", 1, "cannot write 'nowhere/m.mkv'");
+  fail("rpca split in.y4m --mask - >/dev/full", 1, "No space left");
+  fail("rpca split in.y4m --background - | true", 1, "Broken pipe");
+  fail("echo text | rpca split - --mask m.mkv", 1, "Y4M");
+  fail("unset DISPLAY WAYLAND_DISPLAY; rpca split in.y4m --show", 1, "needs a display");
+  fail(
+      "(echo YUV4MPEG2 W1000 H1000 F1000:1 Cmono; echo FRAME; head -c 1000000 /dev/zero) | "
+      "rpca split - --mask m.mkv --lookahead 10",
+      2, "past the limit of 4096");
+  fail("rpca plate in.y4m plate.mp4", 2, ".png");
+  EXPECT_EQ(listing(), "in.y4m");
+}
+
+TEST_F(Command, NoOutputReplacesTheInputOrAnotherOutput) {
+  fs::create_symlink("in.y4m", "soft.y4m");
+  fs::create_hard_link("in.y4m", "hard.y4m");
+  write("f%d.png", {clip[0], clip[1]});
+  for (const char* line :
+       {"split in.y4m --mask ./in.y4m", "split in.y4m --mask soft.y4m", "split in.y4m --mask hard.y4m",
+        "split - --mask in.y4m <in.y4m", "split . --mask f%d.png", "plate f%d.png f1.png",
+        "split in.y4m --save-model in.y4m", "split in.y4m --zones-picture f0.png --mask f%d.png"}) {
+    fail(fmt::format("rpca {} --overwrite", line), 1, "is an input");
+  }
+  for (const char* outputs :
+       {"a.mkv --background ../work/a.mkv", "- --background -", "m/%d.png --background m/%02d.png"}) {
+    fail(fmt::format("rpca split in.y4m --overwrite --mask {}", outputs), 1, "two outputs");
+  }
+  EXPECT_EQ(listing(), "f0.png f1.png hard.y4m in.y4m soft.y4m");
+  EXPECT_TRUE(same_pixels(read_whole("in.y4m"), clip));
+}
+
+TEST_F(Command, AnEarlierFileGoesOnlyWithOverwriteAndOnlyForAWholeResult) {
+  for (const char* name : {"a.mkv", "f0.png"}) write_bytes(name, "earlier");
+  write_bytes("cut.y4m", contents("in.y4m").substr(0, fs::file_size("in.y4m") / 2));
+  for (const char* name : {"a.mkv", "f%d.png"}) {
+    fail(fmt::format("rpca split in.y4m --background {}", name), 1, "--overwrite");
+    fail(fmt::format("ulimit -f 8; rpca split in.y4m --background {} --overwrite", name), 1, "cannot write");
+  }
+  EXPECT_EQ(listing(), "a.mkv cut.y4m f0.png in.y4m");
+
+  const Outcome outcome = run("rpca split cut.y4m --background a.mkv --foreground f%d.png --mask new.mkv --overwrite");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_EQ(occurrences(outcome.err, "got 29 frames, up to 2.90 s"), 1) << outcome.err;
+  EXPECT_EQ(contents("a.mkv") + contents("f0.png"), "earlierearlier");
+  EXPECT_EQ(read_whole("a.partial.mkv").size(), 29);
+  EXPECT_EQ(read_whole("new.mkv").size(), 29);
+
+  succeed("rpca split in.y4m --background a.mkv --overwrite");
+  EXPECT_EQ(read_whole("a.mkv").size(), 60);
+}
+
+TEST_F(Command, ASignalLeavesPlayableFiles) {
+  for (const int signal : {SIGINT, SIGTERM}) {
+    // The pipe stays open and silent after the last frame.
+    Child child = start(fmt::format(
+        "exec rpca split <(cat in.y4m; sleep 100) --history 1 --background {0}.mp4 --mask {0}/%d.png", signal));
+    ASSERT_TRUE(eventually([&] { return fs::exists(fmt::format("{}/59.png", signal)); }));
+    child.signal(signal);
+    EXPECT_EQ(child.exit_status(), 128 + signal);
+    EXPECT_EQ(child.err(), "rpca: stopped after 60 frames\n");
+    EXPECT_EQ(read_whole(fmt::format("{}.mp4", signal)).size(), 60);
+  }
+}
+
+TEST_F(Command, AHoleInASequenceIsNamedOnce) {
+  write("in/%04d.png", {clip.begin(), clip.begin() + 12});
+  fs::remove("in/0008.png");
+  fail("rpca split in --mask out/%d.png", 0, "lacks 8;");
+  EXPECT_EQ(listing("out"), "0.png 1.png 10.png 11.png 2.png 3.png 4.png 5.png 6.png 7.png 9.png");
+}
+
+TEST_F(Command, ProgressShowsOnATerminal) {
+  const Outcome outcome = run("script -qec 'rpca split in.y4m --mask m.y4m' /dev/null </dev/null");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_GE(occurrences(outcome.out, " fps  0:"), 1) << outcome.out;
+}
+
+TEST_F(Command, HelpAndCompletionKnowEveryOption) {
+  const std::string help = run("rpca split --help").out;
+  const auto complete = [&](const char* words) {
+    return run(fmt::format(
+                   "source <(rpca --bash-completion); COMP_WORDS=(rpca {}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); "
+                   "_rpca rpca \"${{COMP_WORDS[-1]}}\" \"${{COMP_WORDS[-2]}}\"; echo \"${{COMPREPLY[*]}} \"",
+                   words))
+        .out;
+  };
+  const std::string flags = complete("split in.y4m --");
+  for (const Option& option : options()) {
+    EXPECT_GE(occurrences(help, fmt::format("\n  --{} ", option.name)), 1) << option.name;
+    EXPECT_EQ(occurrences(flags, fmt::format("--{} ", option.name)), 1) << option.name;
+  }
+  EXPECT_EQ(complete("pl"), "plate \n");
+  EXPECT_EQ(complete("split --method ar"), "arpca \n");
+  EXPECT_EQ(occurrences(run("rpca --man-page").out, ".SH \"rpca plate\""), 1);
+}
+
+TEST(Console, PasswordsAreHidden) {
+  EXPECT_EQ(cli::hide_passwords("cannot read 'rtsp://me:p@ss/word@cam/1': no"),
+            "cannot read 'rtsp://me:***@cam/1': no");
+  EXPECT_EQ(cli::hide_passwords("http://cam:8080/a.mp4"), "http://cam:8080/a.mp4");
+}
+
+class Recipes : public Command {
+ protected:
+  Recipes() { write("Bob's \"cam\" ! a=b.mp4", {clip.begin(), clip.begin() + 10}); }
+
+  /// How many frames a checksumsink showed.
+  int shown(const std::string& line) {
+    const Outcome outcome = run("SINK=checksumsink " + line);
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    return occurrences(outcome.out, "0:00:0");
+  }
+};
+
+TEST_F(Recipes, DisplayShowsBothStreams) { EXPECT_EQ(shown("display.sh *.mp4"), 20); }
+
+TEST_F(Recipes, CameraShowsALiveSource) {
+  EXPECT_EQ(
+      shown("SOURCE='videotestsrc is-live=true num-buffers=5 ! video/x-raw,framerate=5/1 ! jpegenc' camera.sh mask"),
+      5);
+}
+
+TEST_F(Recipes, RecordWritesThreeFilesAndNeverOverAnother) {
+  succeed("record.sh *.mp4 'my ! folder'");
+  for (const char* name : {"background.mp4", "foreground.mp4", "mask.mkv"}) {
+    EXPECT_EQ(read_whole(fs::path{"my ! folder"} / name).size(), 10) << name;
+  }
+  EXPECT_NE(run("record.sh *.mp4 'my ! folder'").status, 0);
+}
+
+}  // namespace
+}  // namespace rpca::test

@@ -1,0 +1,8 @@
+command_test = executable(
+  'command-test',
+  files('clips.cpp', 'command_test.cpp', 'images_test.cpp', 'video_test.cpp'),
+  dependencies: [rig_dep, scene_dep],
+  override_options: test_options,
+)
+
+test('command', command_test, depends: [rpca_command, gstrpca_plugin], env: test_env, timeout: 600)
