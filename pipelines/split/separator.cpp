@@ -14,6 +14,7 @@ namespace rpca::cli {
 namespace {
 
 constexpr double kMebibyte = 1 << 20;
+constexpr double kSmallClip = 64 * kMebibyte;  // decoded
 constexpr double kMostHeldToFill = 512 * kMebibyte;
 constexpr double kMostHeldToLookAhead = 4096 * kMebibyte;
 
@@ -50,7 +51,7 @@ std::optional<Picture> Separator::next() {
 
   if (filling_until_ > 0 || settings_.lookahead > 0) {
     const double horizon = std::max(filling_until_, held_.front().time + settings_.lookahead);
-    input_->facts().repeatable ? scout_until(horizon) : hold_until(horizon);
+    scouting_ ? scout_until(horizon) : hold_until(horizon);
     filling_until_ = 0;
     if (settings_.lookahead == 0) scout_.reset();
   }
@@ -81,7 +82,9 @@ void Separator::begin_scene(const Picture& first) {
   if (scene_) std::ranges::copy(scene_->finish(), std::back_inserter(cut_events_));
   scene_.emplace(first.info(), settings_, facts.live ? Pacing::kLive : Pacing::kFile, start);
   if (!facts.live && !scene_->restored()) filling_until_ = first.time + settings_.history;
-  if (facts.repeatable && (filling_until_ > 0 || settings_.lookahead > 0)) scout_ = reopen_();
+  const double bytes = facts.duration / first.duration * static_cast<double>(first.format().frame_bytes());
+  scouting_ = facts.repeatable && !(bytes <= kSmallClip);
+  if (scouting_ && (filling_until_ > 0 || settings_.lookahead > 0)) scout_ = reopen_();
 }
 
 bool Separator::hold_next() {

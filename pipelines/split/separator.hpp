@@ -17,7 +17,8 @@ namespace rpca::cli {
 /// Feeds an input to the engine, and lets the engine see ahead: `history` seconds before the first frame of anything
 /// that is not live, so that it has no ghosts, and `lookahead` seconds after that.
 ///
-/// An input that can be opened again is read ahead by a second reader, and no frame is held. Others wait in memory.
+/// An input that can be opened again is read ahead by a second reader, and no frame is held. The frames of
+/// other inputs wait in memory, as do those of a clip so small that this is quicker.
 class Separator {
  public:
   using Opener = std::function<std::unique_ptr<Input>()>;
@@ -59,6 +60,7 @@ class Separator {
   double filling_until_ = 0;  // 0 once the first frame is out
   double previewed_until_ = -1;
 
+  bool scouting_ = false;
   std::unique_ptr<Input> scout_;
 
   std::deque<Picture> held_;
