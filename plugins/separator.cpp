@@ -1,6 +1,6 @@
 #include "plugins/separator.hpp"
 
-#include <algorithm>
+#include <malloc.h>
 #include <utility>
 
 #include "plugins/cutout.hpp"
@@ -28,10 +28,13 @@ void Separator::begin(const GstVideoInfo& info, Pacing pacing, const Timeline& t
 }
 
 void Separator::stop() {
+  if (!scene_) return;
   replace_scene(nullptr);
   spare_mask_ = {};
   stats_ = {};
   unsaved_ = false;
+  // malloc would keep the window's pages for the thread that made it, and the next stream may run in another.
+  malloc_trim(0);
 }
 
 void Separator::preview(ConstFrameView frame, double time) {

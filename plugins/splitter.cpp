@@ -51,9 +51,9 @@ void Splitter::stop() {
   } catch (const std::exception& error) {
     post_error(element_, error);
   }
-  separator_.stop();
   for (Port& port : ports_) port.stop();
   stream_ = {};
+  separator_.stop();
   interval_ = kAssumedInterval;
   lookahead_ = -1;
 }

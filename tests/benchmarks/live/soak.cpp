@@ -78,7 +78,8 @@ class SoakCommand final : public cli::Command {
  public:
   cli::Usage usage() override {
     std::vector flags{cli::number_flag("frames", "Length of the long run.", frames_, kReadings, 1'000'000'000),
-                      cli::number_flag("cycles", "Number of short runs.", cycles_, kReadings, 1'000'000)};
+                      cli::number_flag("cycles", "Number of short runs.", cycles_, kReadings, 1'000'000),
+                      cli::number_flag("height", "Of the frames, which are 4:3.", height_, 3, 4320)};
     cli::append(flags, cli::settings_flags(settings_));
     return {
         "soak",
@@ -88,7 +89,7 @@ class SoakCommand final : public cli::Command {
   }
 
   void run() override {
-    const Footage footage = Footage{video_, 100}.scaled({96, 72});
+    const Footage footage = Footage{video_, 100}.scaled({height_ * 4 / 3, height_});
     gst::register_elements();
     // Or a leak could hide in the pages that loading has freed.
     malloc_trim(0);
@@ -129,6 +130,7 @@ class SoakCommand final : public cli::Command {
   std::string video_;
   int frames_ = 1'000'000;
   int cycles_ = 1000;
+  int height_ = 72;
   Settings settings_;
 };
 
