@@ -5,7 +5,7 @@ eigen_dep = dependency('eigen3', include_type: 'system')
 # The kernels keep arrays of vectors, which SVE forbids; Arm runs on NEON.
 highway_dep = declare_dependency(
   dependencies: dependency('libhwy', include_type: 'system'),
-  compile_args: ['-DHWY_BROKEN_EMU128=0', '-DHWY_DISABLED_TARGETS=HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128'],
+  compile_args: ['-DHWY_BROKEN_EMU128=0', '-DHWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)'],
 )
 # opencv4.pc comes only with all of OpenCV, twenty times the size of the two modules that we use.
 opencv_dep = declare_dependency(

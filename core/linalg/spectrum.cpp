@@ -77,8 +77,7 @@ Shrinkage::Shrinkage(const Tiling& tiling, bool centred)
   }
 }
 
-const Tile& Shrinkage::centre(std::size_t share, const Tile& tile) {
-  if (!centred_) return tile;
+const Tile& Shrinkage::without_mean(std::size_t share, const Tile& tile) {
   Scratch& scratch = scratch_[share];
   const float weight = 1.0F / static_cast<float>(tile.rows());
   multiply({&weight, 0, 0}, tile.view(), scratch.mean.view());
@@ -89,7 +88,7 @@ const Tile& Shrinkage::centre(std::size_t share, const Tile& tile) {
 }
 
 void Shrinkage::gather(std::size_t share, const Tile& tile) {
-  spectrum_.gather(share, centre(share, tile), precision_);
+  spectrum_.gather(share, centred_ ? without_mean(share, tile) : tile, precision_);
 }
 
 void Shrinkage::prepare(const SchattenPenalty& penalty) {
@@ -118,7 +117,7 @@ std::size_t Shrinkage::rank(double floor) const {
 }
 
 void Shrinkage::apply(std::size_t share, const Tile& tile, Tile& out) {
-  const Rows<const float> in = centre(share, tile).view();
+  const Rows<const float> in = (centred_ ? without_mean(share, tile) : tile).view();
   Block<float>& coordinates = scratch_[share].coordinates;
   if (factored() && wide_) {
     coordinates.reset(in.rows, shares_.size());

@@ -66,7 +66,7 @@ class Shrinkage {
     Block<float> coordinates;
   };
 
-  const Tile& centre(std::size_t share, const Tile& tile);
+  const Tile& without_mean(std::size_t share, const Tile& tile);
   [[nodiscard]] bool factored() const { return 2 * shares_.size() < vectors_.rows(); }
 
   bool wide_;

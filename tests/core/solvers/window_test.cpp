@@ -11,8 +11,7 @@ TEST(Window, ComesWithinAFractionOfAGreyLevelOfTheFullSolve) {
   for (const MethodName& method : methods()) {
     for (const std::size_t frames : {8, 32}) {
       const Matrix window = video_like(256, frames, 1).data;
-      SolverOptions options = options_for(method.method);
-      options.loss = Loss::kElements;
+      const SolverOptions options = window_model(method.method);
       EXPECT_LT(mean_error(window_low_rank(window, method.method, {}), solve(window, options).low_rank), 0.7)
           << method.name << " on " << frames;
     }
@@ -29,6 +28,18 @@ TEST(Window, AStillSceneIsItsOwnBackgroundFromTheFirstFrameOn) {
         EXPECT_LT(window_outlier_scores(window, {}).at(frames - 1), 0.5);
       }
     }
+  }
+}
+
+TEST(Window, ALampOverAPartOfTheSceneStaysInTheBackground) {
+  Planted scene = video_like(256, 32, 4);
+  for (Matrix* matrix : {&scene.data, &scene.low_rank}) {
+    for (std::size_t i = 0; i < 50; ++i) {
+      for (std::size_t j = 16; j < 32; ++j) (*matrix)(i, j) *= 1.4F;
+    }
+  }
+  for (const Method method : {Method::kArpca, Method::kRpca, Method::kRpom, Method::kPssv, Method::kRpcag}) {
+    EXPECT_LT(mean_error(window_low_rank(scene.data, method, {}), scene.low_rank), 2) << static_cast<int>(method);
   }
 }
 
