@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "rig.hpp"
+#include "watch/connection.hpp"
 
 namespace rpca::test {
 namespace {
@@ -19,7 +20,6 @@ using namespace std::chrono_literals;
 using Json = nlohmann::json;
 using Words = std::vector<std::string>;
 
-constexpr auto kWarmUp = 2s;
 constexpr const char* kPassword = "s3cr@t/#: 100%";
 
 std::vector<Json> parse_lines(const std::string& text) {
@@ -66,9 +66,20 @@ class Live : public WithFolder {
     return eventually([&] { return occurrences(rpca->out() + rpca->err(), text) >= times; });
   }
 
+  void warm_up() {
+    ASSERT_TRUE(eventually([&] {
+      const std::string said = camera->out();
+      return said.find("warm", said.rfind("streaming")) != std::string::npos;
+    }));
+  }
+
+  void intrude() {
+    warm_up();
+    intrude_now();
+  }
+
   /// Returns once the event has started.
-  void intrude(std::chrono::milliseconds after = kWarmUp) {
-    std::this_thread::sleep_for(after);
+  void intrude_now() {
     const int earlier = occurrences(rpca->out(), "motion-start");
     camera->signal(SIGUSR1);
     ASSERT_TRUE(says("motion-start", earlier + 1));
@@ -135,10 +146,10 @@ class Live : public WithFolder {
 TEST_F(Live, AnIntruderGivesOneEventAndOneRecording) {
   start_camera("h264");
   watch();
-  std::this_thread::sleep_for(kWarmUp);
+  warm_up();
   EXPECT_TRUE(recordings().empty());
   const std::time_t before = std::time(nullptr);
-  intrude(0s);
+  intrude_now();
   expect_one_whole_recording("video/x-h264");
   EXPECT_EQ(rpca->err(), "");
 
@@ -169,10 +180,35 @@ TEST_F(Live, RecordsH265) {
   expect_one_whole_recording("video/x-h265");
 }
 
+TEST_F(Live, NewParameterSetsDoNotCutARecording) {
+  start_camera("h264", {"fickle"});
+  watch();
+  intrude();
+  expect_one_whole_recording("video/x-h264");
+}
+
+TEST_F(Live, ASlowReaderSkipsFramesAndStillGetsEveryPacket) {
+  start_camera("h264");
+  cli::Connection connection{{.location = address()}, {.timeout = 30, .keep_packets = true}};
+  ASSERT_TRUE(eventually([&] { return connection.fell_behind(); }));
+  double last = -1;
+  ASSERT_TRUE(eventually([&] {
+    const gst::SamplePtr frame = connection.poll();
+    if (!frame) return false;
+    const double earlier = std::exchange(last, cli::running_time(frame.get()));
+    return earlier >= 0 && last - earlier > 0.09;
+  }));
+  std::vector<double> times;
+  while (const auto packet = connection.take_packet(last)) times.push_back(packet->time);
+  ASSERT_GT(times.size(), 50);
+  EXPECT_NEAR(times.back(), last, 0.01);
+  EXPECT_EQ(std::ranges::adjacent_find(times, [](double a, double b) { return b - a > 0.09; }), times.end());
+}
+
 TEST_F(Live, FallsBackOnUdpAndBearsLostPackets) {
   start_camera("h264", {"udp-only", "lossy"});
   watch();
-  intrude(kWarmUp + 1s);
+  intrude();
   ASSERT_TRUE(says("motion-end"));
   stop();
   EXPECT_GT(occurrences(camera->out(), "lost a packet"), 3);
@@ -191,7 +227,7 @@ TEST_F(Live, AServerThatDiesEndsTheEventAndComesBackToTheSameModel) {
 
   // The intruder is there from the first frame on, so only the old model can tell.
   start_camera("h264");
-  intrude(0s);
+  intrude_now();
   stop(SIGINT);
   EXPECT_EQ(outline(), "motion-start motion-end motion-start motion-end ");
   const std::vector<Json> events = parse_lines(rpca->out());
@@ -205,7 +241,7 @@ TEST_F(Live, AServerThatDiesEndsTheEventAndComesBackToTheSameModel) {
 TEST_F(Live, AServerThatStallsComesBackAtAnotherSize) {
   start_camera("h264");
   watch({"--timeout", "3"});
-  std::this_thread::sleep_for(1s);
+  warm_up();
   camera->signal(SIGSTOP);
   ASSERT_TRUE(says("sent no video for 3 s"));
   start_camera("h264", {}, 240);
@@ -219,7 +255,7 @@ TEST_F(Live, AServerThatStallsComesBackAtAnotherSize) {
 TEST_F(Live, AnHttpServerMayStallAndDieToo) {
   start_camera("http");
   watch({"--timeout", "2"});
-  std::this_thread::sleep_for(500ms);
+  warm_up();
   camera->signal(SIGSTOP);
   ASSERT_TRUE(says("sent no video for 2 s"));
   camera->signal(SIGCONT);
@@ -253,7 +289,7 @@ TEST_F(Live, AKillLeavesARecordingThatPlaysAndALogThatGoesOn) {
   const fs::path model = folder / "model";
   const Words options{"--events", log, "--load-model", model, "--save-model", model, "--save-interval", "1"};
   watch(options);
-  std::this_thread::sleep_for(kWarmUp);
+  warm_up();
   camera->signal(SIGUSR1);
   ASSERT_TRUE(eventually([&] { return !contents(log).empty() && fs::exists(model); }));
   std::this_thread::sleep_for(500ms);
@@ -285,7 +321,7 @@ TEST_F(Live, AFullDiskIsAClearErrorAndEarlierRecordingsStayWhole) {
   // Filling a real disk would take a mount, and so root.
   const rlimit room{earlier.size() / 4, earlier.size() / 4};
   ASSERT_EQ(prlimit(rpca->pid(), RLIMIT_FSIZE, &room, nullptr), 0);
-  intrude(0s);
+  intrude_now();
   EXPECT_EQ(rpca->exit_status(), 1);
   ASSERT_EQ(recordings().size(), 2);
   EXPECT_EQ(rpca->err(), "rpca: cannot write '" + recordings()[1].string() + "': File too large\n");
@@ -297,7 +333,6 @@ TEST_F(Live, AFullDiskIsAClearErrorAndEarlierRecordingsStayWhole) {
 TEST_F(Live, SplitTakesACameraAndWritesEvents) {
   start_camera("vp8");
   run({"split", address(), "--mask", folder / "mask.mkv", "--events", "-"});
-  ASSERT_TRUE(eventually([&] { return occurrences(camera->out(), "streaming") > 0; }));
   intrude();
   stop(SIGINT);
   EXPECT_EQ(outline(), "motion-start motion-end ");
@@ -308,9 +343,9 @@ TEST_F(Live, TheRecipeStreamsTheBackgroundOnWithoutTheIntruder) {
   start_camera("h264");
   const Port served;
   const std::string path = "PATH=" + fs::path{RPCA_COMMAND}.parent_path().string() + ":/usr/bin:/bin";
-  rpca.emplace(Words{"env", path, RPCA_RECIPES "/stream-background.sh", address(), served.number()}, folder / "rpca");
-  ASSERT_TRUE(eventually([&] { return occurrences(camera->out(), "streaming") > 0; }));
-  std::this_thread::sleep_for(kWarmUp);
+  rpca.emplace(Words{"env", path, fs::path{RPCA_RECIPES} / "stream-background.sh", address(), served.number()},
+               folder / "rpca");
+  warm_up();
 
   const fs::path seen = folder / "seen.grey";
   Child viewer{{"gst-launch-1.0", "tcpclientsrc", "host=127.0.0.1", "port=" + served.number(), "!", "multipartdemux",

@@ -1,9 +1,10 @@
 // A network camera on 127.0.0.1, in a process of its own so that tests can kill it and freeze it.
 //
-//   test-camera h264|h265|jpeg|vp8|http PORT WIDTH HEIGHT [lossy] [udp-only] [password=TEXT]
+//   test-camera h264|h265|jpeg|vp8|http PORT WIDTH HEIGHT [lossy] [fickle] [udp-only] [password=TEXT]
 //
-// All but `http` are RTSP. The user is "admin". It prints "ready" once it listens and "streaming" with each client's
-// first frame. After SIGUSR1 an intruder crosses the picture.
+// All but `http` are RTSP. The user is "admin". It prints "ready" once it listens, "streaming" with each client's
+// first frame, and "warm" two seconds of frames later. After SIGUSR1 an intruder crosses the picture. A fickle camera
+// changes its parameter sets meanwhile.
 
 #include <gio/gio.h>
 #include <gst/app/gstappsink.h>
@@ -24,6 +25,7 @@
 namespace {
 
 constexpr int kWalkFrames = 24;
+constexpr guint64 kWarmUpFrames = 45;
 constexpr unsigned kOnePacketIn = 50;
 
 struct Setup {
@@ -31,16 +33,25 @@ struct Setup {
   std::string port;
   std::string size;
   bool lossy = false;
+  bool fickle = false;
   bool udp_only = false;
   std::string password{};
 };
 
 Setup setup;
 std::atomic<int> steps_left{0};
+std::atomic<guint64> frames_sent{0};
 
 void announce(const char* line) {
   std::puts(line);
   static_cast<void>(std::fflush(stdout));
+}
+
+void change_aspect(GstPad* sensor) {
+  g_autoptr(GstCaps) current = gst_pad_get_current_caps(sensor);
+  g_autoptr(GstCaps) caps = gst_caps_copy(current);
+  gst_caps_set_simple(caps, "pixel-aspect-ratio", GST_TYPE_FRACTION, 4, 3, nullptr);
+  g_object_set(GST_PAD_PARENT(GST_PAD_PEER(sensor)), "caps", caps, nullptr);
 }
 
 GstPadProbeReturn paint(GstPad* pad, GstPadProbeInfo* probe, gpointer /*data*/) {
@@ -51,8 +62,11 @@ GstPadProbeReturn paint(GstPad* pad, GstPadProbeInfo* probe, gpointer /*data*/) 
   GstBuffer* buffer = gst_buffer_make_writable(GST_PAD_PROBE_INFO_BUFFER(probe));
   probe->data = buffer;
   if (GST_BUFFER_OFFSET(buffer) == 0) announce("streaming");
+  if (GST_BUFFER_OFFSET(buffer) == kWarmUpFrames) announce("warm");
+  frames_sent = GST_BUFFER_OFFSET(buffer);
 
   const int step = steps_left > 0 ? steps_left-- : 0;
+  if (setup.fickle && step == kWalkFrames / 2) change_aspect(pad);
   const int left = info.width * 3 / 4 * (kWalkFrames - step) / kWalkFrames;
   std::minstd_rand noise{GST_BUFFER_OFFSET(buffer) + 1};
   GstVideoFrame frame;
@@ -72,7 +86,8 @@ GstPadProbeReturn paint(GstPad* pad, GstPadProbeInfo* probe, gpointer /*data*/) 
 GstPadProbeReturn lose_packets(GstPad* /*pad*/, GstPadProbeInfo* probe, gpointer /*data*/) {
   static unsigned count = 0;
   const auto lose = [] {
-    if (++count % kOnePacketIn != 0) return false;
+    // The first key frame gets through, so that the warm-up is the same for all tests.
+    if (frames_sent < 5 || ++count % kOnePacketIn != 0) return false;
     announce("lost a packet");
     return true;
   };
@@ -200,6 +215,7 @@ int main(int argc, char** argv) {
   for (int i = 5; i < argc; ++i) {
     const std::string_view word = argv[i];
     setup.lossy |= word == "lossy";
+    setup.fickle |= word == "fickle";
     setup.udp_only |= word == "udp-only";
     if (word.starts_with("password=")) setup.password = word.substr(std::strlen("password="));
   }
