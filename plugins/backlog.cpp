@@ -7,9 +7,11 @@ namespace rpca::gst {
 namespace {
 
 constexpr double kDeferAfter = 0.1;
-constexpr double kDropAfter = 0.5;
-/// A backlog must shrink by this share of the stream time that passes, or frames are dropped until it has.
-constexpr double kCatchUp = 0.25;
+constexpr double kHarmless = 0.25;
+/// A greater backlog may stay as it is, since a muxer that waits for another stream keeps us late at any speed. Frames
+/// are dropped when it grows by this much over the least that it has been.
+constexpr double kGrowth = 0.25;
+constexpr double kGreatestBacklog = 10;
 /// After this many frames that we only waited for, there is nothing queued upstream for us to clear.
 constexpr int kIdleFrames = 3;
 
@@ -22,14 +24,9 @@ Load Backlog::judge(double now, double due, double waited) {
   excused_ = step <= 0 || idle_frames_ == kIdleFrames ? lateness : std::min(excused_, lateness);
   seconds_ = lateness - excused_;
 
-  if (seconds_ <= kDropAfter) {
-    tolerated_ = kInfinity;
-    return seconds_ > kDeferAfter && waited < step / 2 ? Load::kBehind : Load::kOnTime;
-  }
-  tolerated_ -= kCatchUp * step;
+  tolerated_ = seconds_ <= kHarmless ? kGreatestBacklog : std::min(tolerated_, seconds_ + kGrowth);
   if (seconds_ > tolerated_) return Load::kOverloaded;
-  tolerated_ = seconds_;
-  return Load::kBehind;
+  return seconds_ > kDeferAfter && waited < step / 2 ? Load::kBehind : Load::kOnTime;
 }
 
 }  // namespace rpca::gst

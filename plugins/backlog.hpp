@@ -12,7 +12,7 @@ enum class Load : std::uint8_t {
 };
 
 /// Judges from the arrival of live frames how far the element has fallen behind. Lateness that dropping cannot cure,
-/// such as timestamps on a wrong clock, is not held against the stream; nor is a backlog that is clearing by itself.
+/// such as timestamps on a wrong clock, is not held against the stream; nor is a backlog that does not grow.
 class Backlog {
  public:
   /// A frame that was due at `due` arrives at `now`, `waited` after we were done with the one before. All in seconds.

@@ -96,10 +96,13 @@ std::deque<Branch::Item>::iterator Branch::oldest_frame() {
   return std::ranges::find_if(items_, [](const Item& item) { return item.frame != nullptr; });
 }
 
-void Branch::drop_overdue(std::vector<BufferPtr>& dropped) {
+void Branch::drop_overdue(std::size_t bytes, std::vector<BufferPtr>& dropped) {
+  const auto now = WallClock::now();
+  const auto grace = std::max(longest_push_, now - pushing_since_.value_or(now));
   while (frames_ > 0) {
     const auto oldest = oldest_frame();
-    if (!oldest->deadline || *oldest->deadline > WallClock::now()) return;
+    if (!oldest->deadline || now < *oldest->deadline) return;
+    if (now < *oldest->deadline + grace && frames_ < greatest_depth(bytes)) return;
     dropped.push_back(std::move(oldest->frame));
     items_.erase(oldest);
     --frames_;
@@ -120,7 +123,7 @@ std::optional<GstFlowReturn> Branch::make_room(std::size_t bytes, std::vector<Bu
   while (true) {
     if (!linked && !flushing_) return GST_FLOW_NOT_LINKED;
     if (flushing_ || ended()) return report_flow();
-    drop_overdue(dropped);
+    drop_overdue(bytes, dropped);
     if (frames_ < std::max(usual_depth(bytes), grown_depth_)) return std::nullopt;
 
     const bool full = frames_ >= greatest_depth(bytes);
@@ -209,6 +212,7 @@ void Branch::push_next() {
   }
 
   lock.lock();
+  longest_push_ = frames_ == 0 ? WallClock::duration{} : std::max(longest_push_, WallClock::now() - *pushing_since_);
   pushing_since_.reset();
   if (flow && item.epoch == epoch_ && !ended()) flow_ = *flow;
   lock.unlock();

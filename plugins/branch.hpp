@@ -21,6 +21,8 @@ namespace rpca::gst {
 /// any encoder it would fill to its limit.
 ///
 /// From a live source nobody waits: a slow branch loses its own oldest frames, and its siblings get all of theirs.
+/// Deadlines move by the length of a branch's longest stall, so that one loses nothing which keeps pace but lags, as a
+/// raw branch does at a muxer that waits for an encoder.
 class Branch final : public Link {
  public:
   /// What the branches of one element share. No other lock is taken, and nothing is pushed, while `mutex` is held.
@@ -56,7 +58,7 @@ class Branch final : public Link {
 
   // With the group's mutex held.
   void begin_epoch();
-  void drop_overdue(std::vector<BufferPtr>& dropped);
+  void drop_overdue(std::size_t bytes, std::vector<BufferPtr>& dropped);
   [[nodiscard]] std::deque<Item>::iterator oldest_frame();
   [[nodiscard]] bool ended() const { return flow_ <= GST_FLOW_EOS; }
   [[nodiscard]] bool starves_a_sibling() const;
@@ -76,6 +78,7 @@ class Branch final : public Link {
   bool discont_ = false;
   bool warned_ = false;
   std::optional<WallClock::time_point> pushing_since_;
+  WallClock::duration longest_push_{};  ///< since the queue was last empty
   /// Downstream's last answer. One to a frame of an earlier epoch was about another segment or another peer.
   GstFlowReturn flow_ = GST_FLOW_OK;
   bool flow_reported_ = false;

@@ -23,9 +23,10 @@ struct Outcome {
 };
 
 /// Ten minutes of a camera with an endless queue, in front of an element whose frame i takes `cost(i)` seconds.
-/// Frame i is ready `delay(i)` after its timestamp.
+/// Frame i is ready `delay(i)` after its timestamp, and downstream takes none sooner than `lag` after it.
 Outcome simulate(
-    const std::function<double(int)>& cost, const std::function<double(int)>& delay = [](int) { return 0; }) {
+    const std::function<double(int)>& cost, const std::function<double(int)>& delay = [](int) { return 0; },
+    double lag = 0) {
   gst::Backlog backlog;
   Outcome outcome;
   double free_at = 0;
@@ -37,7 +38,7 @@ Outcome simulate(
     if (outcome.last == gst::Load::kBehind && outcome.first_deferred < 0) outcome.first_deferred = i;
     if (drop && outcome.dropped++ == 0) outcome.first_dropped = i;
     if (!drop) outcome.longest_wait = std::max(outcome.longest_wait, now - ready);
-    free_at = now + (drop ? 0 : cost(i));
+    free_at = drop ? now : std::max(now + cost(i), i * kInterval + lag);
   }
   return outcome;
 }
@@ -59,6 +60,15 @@ TEST(Backlog, AStallThatWeCanCatchUpWithDropsNothing) {
   EXPECT_EQ(simulate([](int i) { return i == 100 ? 3 : 0.01; }).dropped, 0);
   // The network holds three seconds of frames, and then delivers them at once.
   EXPECT_EQ(simulate(quick, [](int i) { return i >= 100 && i < 175 ? (175 - i) * kInterval : 0; }).dropped, 0);
+}
+
+TEST(Backlog, ADownstreamThatLagsButKeepsPaceLosesNothing) {
+  EXPECT_EQ(simulate([](int) { return 0.01; }, [](int) { return 0; }, 2).dropped, 0);
+}
+
+TEST(Backlog, LatencyStaysBoundedWhenOverloadFollowsAStall) {
+  EXPECT_LT(simulate([](int i) { return i == 0 ? 3 : 0.05; }).longest_wait, 3.3);
+  EXPECT_LE(simulate([](int i) { return i == 0 ? 100 : 0.05; }).longest_wait, 10);
 }
 
 TEST(Backlog, LatenessThatDroppingCannotCureIsExcused) {
@@ -119,27 +129,47 @@ TEST(Live, AFileIsNeverDroppedFromHoweverLateItRuns) {
   EXPECT_TRUE(our_qos(pipeline).empty());
 }
 
-TEST(Live, ASlowBranchLosesOnlyItsOwnFrames) {
-  TestPipeline pipeline{camera(true, 150) +
+/// Runs `hinder` for each frame of one branch of two, until the other branch has ended.
+void expect_only_the_hindered_branch_loses(int frames, const std::function<void(const Tap& recording)>& hinder) {
+  TestPipeline pipeline{camera(true, frames) +
                         "rpcasplit name=e e.background ! fakesink name=slow e.mask ! fakesink name=recording"};
   const Tap& slow = pipeline.tap("slow");
   const Tap& recording = pipeline.tap("recording");
   pipeline.probe(slow.pad(), GST_PAD_PROBE_TYPE_BUFFER, [&](GstPadProbeInfo&) {
-    if (slow.count() == 5) wait_until([&] { return recording.log().ends_with("eos"); });
+    if (slow.count() > 1 && !recording.log().ends_with("eos")) hinder(recording);
     return GST_PAD_PROBE_OK;
   });
   ASSERT_EQ(pipeline.run(), "");
-  EXPECT_EQ(recording.count(), 150);
-  expect_drops_are_reported(pipeline, slow, 150);
+  EXPECT_EQ(recording.count(), pipeline.stat("frames"));
+  EXPECT_LT(slow.count(), recording.count());
+  expect_drops_are_reported(pipeline, slow, frames);
+}
+
+TEST(Live, ASlowBranchLosesOnlyItsOwnFrames) {
+  expect_only_the_hindered_branch_loses(260, [](const Tap&) { g_usleep(100'000); });
+}
+
+TEST(Live, AStuckBranchLosesOnlyItsOwnFrames) {
+  expect_only_the_hindered_branch_loses(
+      260, [](const Tap& recording) { wait_until([&] { return recording.log().ends_with("eos"); }); });
+}
+
+TEST(Live, ABranchThatWaitsForAnEncoderAtAMuxerLosesNothing) {
+  TestPipeline pipeline{camera(true, 200) +
+                        "rpcasplit name=e matroskamux name=mux ! fakesink "
+                        "e.mask ! identity name=raw ! mux. e.foreground ! x264enc rc-lookahead=130 threads=1 ! mux."};
+  const Tap& raw = pipeline.tap("raw", false);
+  ASSERT_EQ(pipeline.run(), "");
+  EXPECT_EQ(raw.count(), pipeline.stat("frames"));
 }
 
 TEST(Live, HeldFramesAreNotLateAtTheSink) {
-  for (const char* element : {"rpca name=e lookahead=1 ", "rpcasplit name=e lookahead=1 e.mask "}) {
-    TestPipeline pipeline{camera(true, 110) + element + "! fakesink name=out sync=true"};
+  for (const char* element : {"rpca name=e lookahead=0.5 ", "rpcasplit name=e lookahead=0.5 e.mask "}) {
+    TestPipeline pipeline{camera(true, 60) + element + "! fakesink name=out sync=true"};
     const Tap& out = pipeline.tap("out");
     ASSERT_EQ(pipeline.run(), "");
-    EXPECT_GE(gst_base_sink_get_latency(GST_BASE_SINK(pipeline["out"])), GST_SECOND);
-    EXPECT_EQ(out.count() + pipeline.stat("drops"), 110);
+    EXPECT_GE(gst_base_sink_get_latency(GST_BASE_SINK(pipeline["out"])), GST_SECOND / 2);
+    EXPECT_EQ(out.count() + pipeline.stat("drops"), 60);
   }
 }
 
