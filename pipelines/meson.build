@@ -13,7 +13,7 @@ command_sources = files(
   'cli/output_file.cpp',
   'cli/program.cpp',
   'cli/signals.cpp',
-  'decompose/clip.cpp',
+  'decompose/frame_matrix.cpp',
   'decompose/decompose_command.cpp',
   'decompose/npy_file.cpp',
   'decompose/solver_flags.cpp',

@@ -10,7 +10,7 @@
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
 #include "cli/signals.hpp"
-#include "decompose/clip.hpp"
+#include "decompose/frame_matrix.hpp"
 #include "decompose/npy_file.hpp"
 #include "decompose/solver_flags.hpp"
 
@@ -23,7 +23,7 @@ struct Data {
   ArrayShape shape;
   NpyType type = NpyType::kFloat32;
   double factor = 1;  // that the matrix was multiplied by
-  std::optional<Clip> clip;
+  std::optional<FrameMatrix> clip;
 };
 
 /// One result's way to disk. It is opened before any work and filled after it.
@@ -99,7 +99,7 @@ class Decompose : public Command {
   static constexpr int kLastAxis = -1;
 
   InputOptions input_;
-  ClipOptions clip_;
+  FrameChoice clip_;
   SolverFlags solver_;
   int sample_axis_ = kLastAxis;
   std::string video_flag_;

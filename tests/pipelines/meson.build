@@ -14,4 +14,5 @@ rig_dep = declare_dependency(
 )
 
 subdir('command')
+subdir('decompose')
 subdir('watch')

@@ -48,7 +48,7 @@ void save(const cv::Mat1b& grid, const fs::path& path) {
 }
 
 void run_scene(const Scene& scene, const fs::path& data, const fs::path& out) {
-  const cli::Clip clip = read_clip(data, scene.name, {.scale = 0.25, .grey = true});
+  const cli::FrameMatrix clip = read_clip(data, scene.name, {.scale = 0.25, .grey = true});
   const Matrix all = clip.matrix();
   const Matrix truth = clip.read_like_a_frame(data / "clips" / scene.name / "background.png");
   const int height = static_cast<int>(clip.shape().lengths[0]);

@@ -61,7 +61,7 @@ Matrix salt_and_pepper(const Matrix& clean, double share, int seed) {
   return noisy;
 }
 
-cli::Clip read_clip(const fs::path& data, const std::string& name, const cli::ClipOptions& options) {
+cli::FrameMatrix read_clip(const fs::path& data, const std::string& name, const cli::FrameChoice& options) {
   return {*cli::open_input({.location = data / "clips" / name / "input.mkv"}), options, {}};
 }
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
-#include "decompose/clip.hpp"
+#include "decompose/frame_matrix.hpp"
 #include "rpca/solver.hpp"
 
 // The three experiments of Liu et al. (2019), and the solvers' speed. Each prints a table in Markdown.
@@ -40,7 +40,8 @@ struct Contender {
 /// Sets a share of the values to 0 or 1.
 [[nodiscard]] Matrix salt_and_pepper(const Matrix& clean, double share, int seed);
 
-[[nodiscard]] cli::Clip read_clip(const fs::path& data, const std::string& name, const cli::ClipOptions& options);
+[[nodiscard]] cli::FrameMatrix read_clip(const fs::path& data, const std::string& name,
+                                         const cli::FrameChoice& options);
 
 inline constexpr int kPinesSide = 145;
 /// The simulated Indian Pines cube, with each band stretched to 0..1.

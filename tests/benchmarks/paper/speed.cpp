@@ -21,7 +21,7 @@ namespace {
 struct Case {
   std::string name;
   std::string clip;  // none for the cube
-  cli::ClipOptions part;
+  cli::FrameChoice part;
   int frames = 0;
 };
 

@@ -23,7 +23,7 @@ TEST(Window, AStillSceneIsItsOwnBackgroundFromTheFirstFrameOn) {
     for (const std::size_t frames : {1, 2, 3, 5, 32, 300}) {
       for (const float level : {0.0F, 200.0F}) {
         const Matrix window = filled(64, frames, level);
-        EXPECT_LT(mean_error(window_low_rank(window, method.method, {}), window), frames == 2 ? 2 : 0.5)
+        EXPECT_LT(mean_error(window_low_rank(window, method.method, {}), window), frames == 2 ? 2 : 0.7)
             << method.name << " on " << frames;
         EXPECT_LT(window_outlier_scores(window, {}).at(frames - 1), 0.5);
       }

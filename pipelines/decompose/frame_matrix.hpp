@@ -12,17 +12,17 @@
 namespace rpca::cli {
 
 /// How much of a video goes into the matrix.
-struct ClipOptions {
+struct FrameChoice {
   int every = 1;
   double scale = 1;
   bool grey = false;
 };
 
 /// The frames of a video as the columns of a matrix, and the way back.
-class Clip {
+class FrameMatrix {
  public:
   /// Reads all frames. Throws as soon as they are more than `solver` can take.
-  Clip(Input& input, const ClipOptions& options, const SolverOptions& solver);
+  FrameMatrix(Input& input, const FrameChoice& options, const SolverOptions& solver);
 
   /// Height, width, components if there are three, and frames.
   [[nodiscard]] ArrayShape shape() const;

@@ -1,4 +1,4 @@
-#include "decompose/clip.hpp"
+#include "decompose/frame_matrix.hpp"
 
 #include <fmt/core.h>
 #include <tbb/parallel_for.h>
@@ -14,7 +14,7 @@ namespace rpca::cli {
 namespace {
 
 // A format with every component at full resolution, and room for all of the input's bits.
-GstVideoInfo working_info(const Picture& picture, const ClipOptions& options) {
+GstVideoInfo working_info(const Picture& picture, const FrameChoice& options) {
   const VideoFormat& format = picture.format();
   const bool deep = format.pixel->bits > 8;
   const GstVideoFormat grey = deep ? GST_VIDEO_FORMAT_GRAY16_LE : GST_VIDEO_FORMAT_GRAY8;
@@ -56,7 +56,7 @@ Matrix to_matrix(std::span<const Picture> frames) {
 
 }  // namespace
 
-Clip::Clip(Input& input, const ClipOptions& options, const SolverOptions& solver) {
+FrameMatrix::FrameMatrix(Input& input, const FrameChoice& options, const SolverOptions& solver) {
   Progress progress;
   try {
     for (std::int64_t seen = 0; const std::optional<Picture> picture = input.next(); ++seen) {
@@ -79,7 +79,7 @@ Clip::Clip(Input& input, const ClipOptions& options, const SolverOptions& solver
   if (stop_requested()) throw Interrupted("interrupted while reading; nothing was written");
 }
 
-ArrayShape Clip::shape() const {
+ArrayShape FrameMatrix::shape() const {
   const VideoFormat& format = frames_.front().format();
   std::vector<std::size_t> lengths{static_cast<std::size_t>(format.height), static_cast<std::size_t>(format.width)};
   if (format.pixel->component_count() > 1) lengths.push_back(format.pixel->component_count());
@@ -87,16 +87,16 @@ ArrayShape Clip::shape() const {
   return {lengths, lengths.size() - 1};
 }
 
-Matrix Clip::matrix() const { return to_matrix(frames_); }
+Matrix FrameMatrix::matrix() const { return to_matrix(frames_); }
 
-Matrix Clip::read_like_a_frame(const std::string& location) const {
+Matrix FrameMatrix::read_like_a_frame(const std::string& location) const {
   const std::optional<Picture> picture = open_input({.location = location})->next();
   if (!picture) throw Interrupted("interrupted while reading; nothing was written");
   const Picture frame = convert(*picture, frames_.front().info());
   return to_matrix({&frame, 1});
 }
 
-void Clip::write(const Matrix& matrix, bool is_signed, Writer& writer) const {
+void FrameMatrix::write(const Matrix& matrix, bool is_signed, Writer& writer) const {
   const VideoFormat& format = frames_.front().format();
   const bool deep = format.pixel->bits > 8;
   const auto levels = static_cast<float>(1 << format.pixel->bits);

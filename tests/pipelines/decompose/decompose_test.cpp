@@ -1,0 +1,213 @@
+#include <gtest/gtest.h>
+
+#include <csignal>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "command/clips.hpp"
+#include "core/solvers/problems.hpp"
+#include "decompose/npy_file.hpp"
+#include "rpca/options.hpp"
+#include "support/scores.hpp"
+
+namespace rpca::test {
+namespace {
+
+using Lengths = std::vector<std::size_t>;
+using Words = std::vector<std::string>;
+
+class DecomposeCommand : public InFolder {
+ protected:
+  static Child start(Words words, Words variables = {}) {
+    words.insert(words.begin(), {RPCA_COMMAND, "decompose"});
+    return {words, "log", std::move(variables)};
+  }
+
+  /// Returns what the command said.
+  static std::string run(const Words& words, int status = 0) {
+    Child child = start(words);
+    EXPECT_EQ(child.exit_status(), status) << child.err();
+    return child.err();
+  }
+
+  static void expect_refusal(const Words& words, int status, const std::string& part) {
+    const std::string said = run(words, status);
+    EXPECT_EQ(occurrences(said, part), 1) << said;
+    EXPECT_EQ(occurrences(said, "\n"), 1) << said;
+  }
+
+  static void save(const std::string& name, const Matrix& matrix, const ArrayShape& shape,
+                   NpyType type = NpyType::kFloat32, double factor = 1) {
+    std::ofstream file{name, std::ios::binary};
+    write_npy(matrix.values(), shape, type, factor,
+              [&](auto bytes) { file.write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes)); });
+  }
+
+  static void save(const std::string& name, const Matrix& matrix) {
+    save(name, matrix, {{matrix.rows(), matrix.cols()}, 1});
+  }
+  static Matrix load(const std::string& name, std::optional<std::size_t> axis = 1) {
+    return cli::NpyFile{name}.read(axis);
+  }
+  static Lengths lengths(const std::string& name) { return cli::NpyFile{name}.array().lengths(); }
+
+  const Planted planted = video_like(600, 12, 1);
+};
+
+TEST_F(DecomposeCommand, EveryMethodGivesWhatTheLibraryGives) {
+  save("in.npy", planted.data);
+  for (const MethodName& method : methods()) {
+    run({"in.npy", "--method", std::string{method.name}, "--low-rank", "d.npy", "--sparse", "e.npy", "--summary",
+         "s.json", "--overwrite"});
+    const Decomposition expected = solve(planted.data, options_for(method.method));
+    EXPECT_TRUE(same_bytes(load("d.npy"), expected.low_rank) && same_bytes(load("e.npy"), expected.sparse))
+        << method.name;
+    const auto summary = nlohmann::json::parse(contents("s.json"));
+    EXPECT_EQ(summary.at("stopped"), "converged");
+    EXPECT_EQ(summary.at("iterations"), expected.summary.iterations);
+    EXPECT_EQ(summary.at("rank"), expected.summary.rank);
+    EXPECT_NEAR(summary.at("sparsity"), expected.summary.sparsity, 1e-5);
+    EXPECT_LT(summary.at("residual"), 1e-5);
+    EXPECT_GT(summary.at("seconds"), 0);
+  }
+}
+
+TEST_F(DecomposeCommand, FlagsAndExtraFilesReachTheSolver) {
+  save("in.npy", planted.data);
+  SolverOptions options = options_for(Method::kRpom);
+  options.loss = Loss::kElements;
+  options.gamma = 0.8;
+  options.p = 0.7;
+  run({"in.npy", "--method=rpom", "--loss=elements", "--gamma=0.8", "--p=0.7", "--mean-out=mean.npy",
+       "--scores-out=scores.npy"});
+  const Decomposition rpom = solve(planted.data, options);
+  EXPECT_TRUE(std::ranges::equal(load("mean.npy", {}).values(), rpom.mean));
+  EXPECT_TRUE(std::ranges::equal(load("scores.npy", {}).values(), rpom.outlier_scores));
+
+  options = options_for(Method::kRpcag);
+  options.graph = filled(12, 12, 2);
+  save("graph.npy", options.graph);
+  run({"in.npy", "--method=rpcag", "--graph-in=graph.npy", "--low-rank=rpcag.npy"});
+  EXPECT_TRUE(same_bytes(load("rpcag.npy"), solve(planted.data, options).low_rank));
+
+  options = options_for(Method::kPcps);
+  options.side = column(planted.low_rank, 0);
+  save("side.npy", options.side, {{600}, {}});
+  run({"in.npy", "--method=pcps", "--side=side.npy", "--low-rank=pcps.npy"});
+  EXPECT_TRUE(same_bytes(load("pcps.npy"), solve(planted.data, options).low_rank));
+}
+
+TEST_F(DecomposeCommand, ACubeKeepsItsShapeTypeAndScale) {
+  constexpr double kHuge = 0x1p900;
+  save("cube", planted.data, {{12, 20, 30}, 0}, NpyType::kFloat64, kHuge);
+  run({"cube", "--sample-axis=0", "--low-rank=d.npy", "--graph-out=s.npy"});
+  EXPECT_EQ(lengths("d.npy"), (Lengths{12, 20, 30}));
+  const Decomposition expected = solve(planted.data);
+  EXPECT_LT(relative_error(cli::NpyFile{"d.npy"}.read(0, 1 / kHuge), expected.low_rank), 1e-6);
+  EXPECT_LT(relative_error(load("s.npy"), expected.graph), 1e-5);
+}
+
+TEST_F(DecomposeCommand, AnArrayJobDoesNotStartGStreamer) {
+  save("in.npy", planted.data);
+  write("in.y4m", render({.width = 16, .height = 16}, 3));
+  const auto starts_gstreamer = [](const std::string& input) {
+    Child child = start({input}, {"GST_DEBUG=GST_INIT:4"});
+    EXPECT_EQ(child.exit_status(), 0);
+    return occurrences(child.err(), "GST_INIT") > 0;
+  };
+  EXPECT_FALSE(starts_gstreamer("in.npy"));
+  EXPECT_TRUE(starts_gstreamer("in.y4m"));
+}
+
+TEST_F(DecomposeCommand, SplitsAVideoOrAFolderOfImages) {
+  const Script script{.width = 64, .height = 48, .pixel = "RGB", .fps = 5, .actors = {crossing(0, 4)}};
+  const SyntheticScene scene{script};
+  write("in.mkv", render(script, 20));
+  write("in/%d.png", render(script, 20));
+  run({"in.mkv", "--low-rank=background.mkv", "--sparse=sparse.npy"});
+  run({"in", "--low-rank=out/%d.png", "--sparse=sparse.mkv"});
+  EXPECT_EQ(lengths("sparse.npy"), (Lengths{48, 64, 3, 20}));
+  const Pictures background = read_whole("background.mkv");
+  EXPECT_EQ(milliseconds(background), milliseconds(read_whole("in.mkv")));
+  EXPECT_EQ(difference(background, read_whole("out")), 0);
+  const Frame middle = frame_of(read_whole("out").at(10));
+  EXPECT_LT(picture_error(middle, scene.background(10)).mean,
+            picture_error(scene.frame(10), scene.background(10)).mean / 2);
+  EXPECT_NEAR(read_whole("sparse.mkv").at(10).view().row(0, 0)[1], 128, 10);
+
+  run({"in.mkv", "--every=4", "--scale=0.5", "--grey", "--method=pcps", "--side=out/10.png", "--low-rank=small.npy"});
+  EXPECT_EQ(lengths("small.npy"), (Lengths{24, 32, 5}));
+}
+
+TEST_F(DecomposeCommand, SixteenBitFramesKeepTheirDepth) {
+  const Pictures still = render({.width = 16, .height = 16, .pixel = "GRAY16_LE", .noise = 0}, 8);
+  write("in.mkv", still);
+  run({"in.mkv", "--method=rpca", "--low-rank=out.mkv"});
+  EXPECT_TRUE(same_pixels(read_whole("out.mkv"), still));
+}
+
+TEST_F(DecomposeCommand, ACutOffVideoKeepsItsGoodFramesAndFails) {
+  write("in.y4m", render({.width = 16, .height = 16}, 6));
+  std::filesystem::resize_file("in.y4m", std::filesystem::file_size("in.y4m") - 10);
+  run({"in.y4m", "--grey", "--low-rank=d.npy"}, 1);
+  EXPECT_EQ(lengths("d.npy"), (Lengths{16, 16, 5}));
+}
+
+TEST_F(DecomposeCommand, BadInputGivesOneLineAndLeavesEarlierFilesWhole) {
+  save("in.npy", planted.data);
+  Matrix holed = planted.data;
+  holed(7, 3) = std::nanf("");
+  save("nan.npy", holed);
+  save("empty.npy", {0, 4});
+  save("long.npy", {1, 9000});
+  write_bytes("cut.npy", contents("in.npy").substr(0, 1000));
+  write_bytes("d.npy", "earlier");
+  for (const auto& [input, words] : {std::pair{"nan.npy", "(7, 3) is NaN"},
+                                     {"empty.npy", "is empty"},
+                                     {"cut.npy", "cut off"},
+                                     {"long.npy", "limit of 8192"},
+                                     {"missing.npy", "No such file"}}) {
+    expect_refusal({input, "--low-rank=d.npy", "--overwrite"}, 1, words);
+  }
+  expect_refusal({"in.npy", "--low-rank=d.npy"}, 1, "--overwrite");
+  expect_refusal({"in.npy", "--low-rank=./in.npy", "--overwrite"}, 1, "input");
+  expect_refusal({"in.npy", "--method=pcps", "--side=d.npy", "--sparse=d.npy", "--overwrite"}, 1, "input");
+  expect_refusal({"in.npy", "--method=pcps", "--side=long.npy"}, 1, "must be (600, 12)");
+  expect_refusal({"in.npy", "--method=rpcag", "--graph-in=long.npy"}, 1, "must be (12, 12)");
+  expect_refusal({"in.npy", "--sample-axis=2"}, 1, "has no axis 2");
+  EXPECT_EQ(contents("d.npy"), "earlier");
+  EXPECT_EQ(occurrences(listing(), "partial"), 0);
+}
+
+TEST_F(DecomposeCommand, AFlagThatWouldBeIgnoredIsRefused) {
+  save("in.npy", planted.data);
+  expect_refusal({"in.npy", "--gamma=2"}, 2, "--gamma is for rpom, rpcag, but the method is arpca");
+  expect_refusal({"in.npy", "--graph-out=s.npy", "--method=rpca"}, 2, "--graph-out is for");
+  expect_refusal({"in.npy", "--method=rpom", "--lambda=2"}, 2, "--gamma");
+  expect_refusal({"in.npy", "--every=2"}, 2, "is for video");
+  expect_refusal({"in.npy", "--low-rank=out.mp4"}, 2, "must end in .npy");
+  expect_refusal({"in.npy", "--method=rpom", "--p=2"}, 2, "from 0.01 to 1");
+}
+
+TEST_F(DecomposeCommand, NotConvergingIsReported) {
+  save("in.npy", planted.data);
+  Child child = start({"in.npy", "--max-iterations=3", "--summary=-"});
+  EXPECT_EQ(child.exit_status(), 0);
+  EXPECT_EQ(occurrences(child.err(), "did not converge"), 1);
+  EXPECT_EQ(nlohmann::json::parse(child.out()).at("stopped"), "iteration-limit");
+}
+
+TEST_F(DecomposeCommand, CtrlCKeepsTheLastIterationButNoEarlierFileIsLost) {
+  save("in.npy", video_like(5000, 40, 2).data);
+  write_bytes("e.npy", "earlier");
+  Child child = start({"in.npy", "--rho=1", "--tolerance=1e-9", "--max-iterations=1000000", "--low-rank=d.npy",
+                       "--sparse=e.npy", "--overwrite"});
+  ASSERT_TRUE(eventually([] { return occurrences(listing(), "partial") == 2; }));
+  child.signal(SIGINT);
+  EXPECT_EQ(child.exit_status(), 130);
+  EXPECT_EQ(lengths("d.npy"), (Lengths{5000, 40}));
+  EXPECT_EQ(contents("e.npy"), "earlier");
+}
+
+}  // namespace
+}  // namespace rpca::test
