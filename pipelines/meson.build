@@ -28,6 +28,7 @@ command_sources = files(
   'media/decoder.cpp',
   'media/frame_feed.cpp',
   'media/input.cpp',
+  'media/mask_coder.cpp',
   'media/normaliser.cpp',
   'media/picture.cpp',
   'media/pipeline.cpp',

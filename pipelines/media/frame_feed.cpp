@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "media/convert.hpp"
+#include "media/mask_coder.hpp"
 
 namespace rpca::cli {
 namespace {
@@ -29,13 +30,23 @@ GstBuffer* share(const Picture& picture, const GstVideoInfo& info) {
   return buffer;
 }
 
+GstBuffer* encode(const Picture& mask) {
+  const std::vector<std::uint8_t> bytes = encode_mask(mask.view(), mask.format().width, mask.format().height);
+  return gst_buffer_new_memdup(bytes.data(), bytes.size());
+}
+
 }  // namespace
 
-FrameFeed::FrameFeed(const GstVideoInfo& info, const std::string& rest)
+FrameFeed::FrameFeed(const GstVideoInfo& info, const std::string& rest, Coding coding)
     : info_{reformat(info, GST_VIDEO_INFO_FORMAT(&info))},
+      coding_{coding},
       pipeline_{"appsrc name=frames format=time max-bytes=0 ! " + rest},
       source_{GST_APP_SRC(pipeline_.element("frames"))} {
   const gst::CapsPtr caps{gst_video_info_to_caps(&info_)};
+  if (coding == Coding::kMask) {
+    gst_structure_set_name(gst_caps_get_structure(caps.get(), 0), "video/x-ffv");
+    gst_caps_set_simple(caps.get(), "ffversion", G_TYPE_INT, 1, nullptr);
+  }
   gst_app_src_set_caps(source_, caps.get());
 }
 
@@ -44,7 +55,8 @@ void FrameFeed::push(const Picture& picture) {
   check(0ms);
   while (gst_app_src_get_current_level_bytes(source_) >= std::max(kQueuedFrames * info_.size, kQueuedBytes)) check(2ms);
 
-  GstBuffer* buffer = share(convert(picture, info_), info_);
+  GstBuffer* buffer =
+      coding_ == Coding::kMask ? encode(convert(picture, info_)) : share(convert(picture, info_), info_);
   GST_BUFFER_PTS(buffer) = to_clock_time(picture.time);
   GST_BUFFER_DURATION(buffer) = to_clock_time(picture.duration);
   if (GST_VIDEO_INFO_FIELD_ORDER(&info_) == GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST) {

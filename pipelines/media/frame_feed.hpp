@@ -2,6 +2,7 @@
 
 #include <gst/app/gstappsrc.h>
 
+#include <cstdint>
 #include <string>
 
 #include "media/picture.hpp"
@@ -12,8 +13,13 @@ namespace rpca::cli {
 /// A pipeline that begins with Pictures. Its calls throw std::runtime_error with GStreamer's first error.
 class FrameFeed {
  public:
+  enum class Coding : std::uint8_t {
+    kRaw,
+    kMask,  ///< the source gives FFV1, made by encode_mask()
+  };
+
   /// `rest` is what follows the source, in gst-launch syntax. Set it up through pipeline() and then play it.
-  FrameFeed(const GstVideoInfo& info, const std::string& rest);
+  FrameFeed(const GstVideoInfo& info, const std::string& rest, Coding coding = Coding::kRaw);
 
   [[nodiscard]] Pipeline& pipeline() { return pipeline_; }
 
@@ -27,6 +33,7 @@ class FrameFeed {
   void check(std::chrono::milliseconds patience);
 
   GstVideoInfo info_;
+  Coding coding_;
   Pipeline pipeline_;
   GstAppSrc* source_;
 };

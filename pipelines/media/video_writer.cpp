@@ -39,6 +39,7 @@ struct Container {
   std::string_view video;
   std::string_view sound;
   std::string_view muxer;
+  FrameFeed::Coding coding = FrameFeed::Coding::kRaw;
 };
 
 // With B-frames and uneven times, mp4mux states a length that leaves the last frames out.
@@ -54,6 +55,8 @@ constexpr std::array kContainers{
               "min-quantizer=20 max-quantizer=28",
               "opusenc", "webmmux"},
 };
+
+constexpr Container kMaskMatroska{".mkv", mask_info, "identity", "", "matroskamux", FrameFeed::Coding::kMask};
 
 class VideoWriter final : public Writer {
  public:
@@ -105,7 +108,7 @@ class VideoWriter final : public Writer {
           " appsrc name=sound format=time max-bytes=0 ! audioconvert ! audiorate ! audioresample ! {} ! queue ! muxer.",
           container_.sound);
     }
-    feed_.emplace(info, description);
+    feed_.emplace(info, description, container_.coding);
     if (sound_sample_) sound_source_ = GST_APP_SRC(feed_->pipeline().element("sound"));
     if (container_.extension == ".mkv" && info.fps_n > std::int64_t{1000} * info.fps_d) {
       g_object_set(feed_->pipeline().element("muxer"), "timecodescale", gint64{GST_USECOND}, nullptr);
@@ -138,6 +141,11 @@ std::unique_ptr<Writer> open_video_writer(const std::string& name, FileClaims& c
   const auto* container = std::ranges::find(kContainers, lower_case_extension(name), &Container::extension);
   if (container == kContainers.end()) return nullptr;
   return std::make_unique<VideoWriter>(*container, name, claims, std::move(sound));
+}
+
+std::unique_ptr<Writer> open_mask_writer(const std::string& name, FileClaims& claims) {
+  if (lower_case_extension(name) != kMaskMatroska.extension) return open_writer(name, claims);
+  return std::make_unique<VideoWriter>(kMaskMatroska, name, claims, SoundSource{});
 }
 
 }  // namespace rpca::cli

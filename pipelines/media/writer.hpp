@@ -28,6 +28,9 @@ class Writer {
 /// Throws if `name` cannot be written, before any frame is needed.
 [[nodiscard]] std::unique_ptr<Writer> open_writer(const std::string& name, FileClaims& claims, SoundSource sound = {});
 
+/// The same formats, but many times quicker to .mkv.
+[[nodiscard]] std::unique_ptr<Writer> open_mask_writer(const std::string& name, FileClaims& claims);
+
 /// A window. It shows a file's frames at their own pace and a live input's as they come. Closing it is like Ctrl-C.
 [[nodiscard]] std::unique_ptr<Writer> open_window(bool live);
 

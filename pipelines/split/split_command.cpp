@@ -89,8 +89,9 @@ class SplitCommand final : public Command {
     claims.protect_settings(settings_);
     const SoundSource sound = input.sound(0, std::numeric_limits<double>::infinity());
     for (const Stream stream : {kBackground, kForeground, kMask, kResidual, kPreview}) {
-      if (names_[stream].empty()) continue;
-      outputs_.push_back({stream, open_writer(names_[stream], claims, stream == kMask ? SoundSource{} : sound)});
+      const std::string& name = names_[stream];
+      if (name.empty()) continue;
+      outputs_.push_back({stream, stream == kMask ? open_mask_writer(name, claims) : open_writer(name, claims, sound)});
     }
     if (!events_.empty()) log_.emplace(events_, claims, input.facts());
     if (show_) outputs_.push_back({kPreview, open_window(input.facts().live)});

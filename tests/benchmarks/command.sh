@@ -17,9 +17,11 @@ cd "${CLIPS:-$scratch}"
 
 # encode FRAMES WIDTH HEIGHT NAME
 encode() {
-  [[ -f $4 ]] || gst-launch-1.0 -q filesrc location=/dev/fd/3 ! decodebin ! videoconvertscale ! \
-    "video/x-raw,format=I420,width=$2,height=$3" ! identity eos-after=$(($1 + 1)) ! \
-    rawvideoparse width="$2" height="$3" framerate=25/1 ! \
+  [[ -f $4 ]] && return
+  # The frames go through a pipe to lose their times.
+  gst-launch-1.0 -q filesrc location=/dev/fd/3 ! decodebin ! videoconvertscale add-borders=false ! \
+    "video/x-raw,format=I420,width=$2,height=$3" ! identity eos-after=$(($1 + 1)) ! fdsink sync=false |
+    gst-launch-1.0 -q fdsrc blocksize=65536 ! rawvideoparse width="$2" height="$3" framerate=25/1 ! \
     x264enc speed-preset=veryfast pass=qual quantizer=23 vbv-buf-capacity=0 ! mp4mux ! filesink location="$4"
 }
 
@@ -46,10 +48,12 @@ report() {
   awk 'BEGIN { printf "%s: %s s; %s s to %s; ratio %.2f\n", ARGV[1], ARGV[2], ARGV[3], ARGV[4], ARGV[2] / ARGV[3] }' "$@"
 }
 
-# alone CLIP FRAMES: decodes CLIP, and at the same time encodes as many of rpca's own masks, which it reads raw.
+decode() { gst-launch-1.0 -q filesrc location="$1" ! decodebin force-sw-decoders=true ! fakevideosink sync=false "${@:2}"; }
+
+# decode_and_encode CLIP FRAMES: beside the decoding, FFmpeg's FFV1 encodes rpca's own masks, which it reads raw.
 # Encoding the picture's grey instead would take several times as long, and flatter us.
-alone() {
-  gst-launch-1.0 -q filesrc location="$1" ! decodebin force-sw-decoders=true ! fakevideosink sync=false \
+decode_and_encode() {
+  decode "$1" \
     multifilesrc location=masks/%d.raw stop-index=199 loop=true num-buffers="$2" \
     caps=video/x-raw,format=GRAY8,width=1920,height=1080,framerate=25/1 ! \
     avenc_ffv1 threads=0 ! matroskamux ! filesink location="$scratch/alone.mkv"
@@ -66,8 +70,10 @@ for row in "${rows[@]}"; do
           multifilesink location=masks/%d.raw <"$scratch/masks.mkv"
       fi
       ours=$(best "$rpca" split 200.mp4 --mask "$scratch/mask.mkv" --overwrite)
-      theirs=$(best alone 200.mp4 5000)
+      theirs=$(best decode_and_encode 200.mp4 5000)
       report 'split, 200 s of 1080p to a mask' "$ours" "$theirs" 'decode and encode alone'
+      theirs=$(best decode 200.mp4)
+      report 'split, 200 s of 1080p to a mask' "$ours" "$theirs" 'decode alone'
       ;;
     short)
       for size in 640x480 1920x1080; do
@@ -79,7 +85,7 @@ for row in "${rows[@]}"; do
     plate)
       repeat 600
       ours=$(best "$rpca" plate 600.mp4 "$scratch/plate.png" --overwrite)
-      theirs=$(best gst-launch-1.0 -q filesrc location=600.mp4 ! decodebin force-sw-decoders=true ! fakevideosink sync=false)
+      theirs=$(best decode 600.mp4)
       report 'plate, 600 s of 1080p' "$ours" "$theirs" 'decode alone'
       ;;
     *) echo "command.sh: there is no row '$row'" >&2 && exit 2 ;;

@@ -235,6 +235,34 @@ TEST_F(Video, MatroskaAndY4mAreLosslessAtEveryDepth) {
   }
 }
 
+TEST_F(Video, FfmpegDecodesOurMasksExactly) {
+  cv::RNG random{1};
+  for (const cv::Size size : {cv::Size{1, 1}, {2, 2}, {33, 7}, {161, 121}, {kMaxSide, 3}}) {
+    Pictures masks;
+    for (int i = 0; i < 24; ++i) {
+      // From empty to full by way of boxes, speckle and any grey.
+      cv::Mat mask(size, CV_8U, cv::Scalar{i % 2 * 255.0});
+      for (int box = 0; box < i / 2; ++box) {
+        const auto corner = [&] {
+          return cv::Point{random.uniform(0, size.width + 1), random.uniform(0, size.height + 1)};
+        };
+        cv::Mat area = mask(cv::Rect{corner(), corner()});
+        if (area.empty()) continue;
+        random.fill(area, cv::RNG::UNIFORM, 0, 256);
+        if (i < 18) area.setTo(255, area >= (i < 10 ? 0 : 200)).setTo(0, area < 255);
+      }
+      masks.push_back(cli::from_image(mask));
+      masks.back().duration = 0.04;
+      masks.back().time = 0.04 * i;
+    }
+    cli::FileClaims claims{true};
+    const auto writer = cli::open_mask_writer("m.mkv", claims);
+    for (const cli::Picture& mask : masks) writer->write(mask);
+    writer->finish(cli::Ending::kComplete);
+    EXPECT_TRUE(same_pixels(read_whole("m.mkv"), masks)) << size;
+  }
+}
+
 TEST_F(Video, Mp4IsAlwaysEven8Bit420) {
   for (const PixelFormat& pixel : pixel_formats()) {
     const Pictures pictures = walker(pixel.name, 64, 48, 2);
