@@ -68,6 +68,19 @@ class Block {
     }
   }
 
+  /// Becomes a copy of `other` in this block's precision.
+  template <class U>
+  void assign(const Block<U>& other) {
+    if (rows_ != other.rows() || cols_ != other.cols()) reset(other.rows(), other.cols());
+    std::transform(other.data(), other.data() + values_.size(), data(), [](U value) { return static_cast<T>(value); });
+  }
+
+  template <class U>
+  void transpose(const Block<U>& other) {
+    reset(other.cols(), other.rows());
+    fill([&](std::size_t i, std::size_t j) { return other(j, i); });
+  }
+
  private:
   std::size_t rows_ = 0;
   std::size_t cols_ = 0;

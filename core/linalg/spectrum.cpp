@@ -101,8 +101,7 @@ void Shrinkage::prepare(const SchattenPenalty& penalty) {
 
   shares_.assign(values.size(), 1);
   for (std::size_t i = penalty.keep; i < shares_.size(); ++i) shares_[i] = remaining_share(values[i], penalty);
-  vectors_.reset(vectors.rows(), shares_.size());
-  vectors_.fill([&](std::size_t i, std::size_t j) { return vectors(i, j); });
+  vectors_.assign(vectors);
   weighted_.reset(shares_.size(), vectors.rows());
   weighted_.fill([&](std::size_t i, std::size_t j) { return shares_[i] * vectors(j, i); });
   if (factored()) return;

@@ -17,10 +17,10 @@ ColumnSpace::ColumnSpace(const Problem& problem) : problem_{problem} {
   coordinates_.reset(problem.tiling.cols(), values_.size());
   back_.reset(values_.size(), vectors.rows());
   if (problem.tiling.wide()) {
-    Block<float> basis{vectors.rows(), vectors.cols()};
-    basis.fill([&](std::size_t i, std::size_t j) { return vectors(i, j); });
+    Block<float> basis;
+    basis.assign(vectors);
     linalg::multiply(plain(problem.x.front().view()), basis.view(), coordinates_.view());
-    back_.fill([&](std::size_t i, std::size_t j) { return vectors(j, i); });
+    back_.transpose(vectors);
   } else {
     coordinates_.fill([&](std::size_t i, std::size_t j) { return vectors(i, j) * values_[j]; });
     back_.fill([&](std::size_t i, std::size_t j) { return vectors(j, i) / values_[i]; });

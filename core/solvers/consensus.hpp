@@ -15,7 +15,7 @@ class Consensus {
     std::size_t share;
     std::size_t tile;
     const Tile& low_rank;  ///< as it was
-    Tile& wishes;          ///< the sum of those of the first two terms
+    Tile& wishes;          ///< the sum of those of the first two terms; may be overwritten
     Tile& next;            ///< where the compromise goes
   };
 

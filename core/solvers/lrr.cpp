@@ -47,8 +47,8 @@ Parts solve_lrr(const Problem& problem) {
                       shrinkage.rank(problem.resolution() / problem.norm)};
   });
 
-  Block<float> mix_rows{x.cols(), n};
-  mix_rows.fill([&](std::size_t i, std::size_t j) { return mix(j, i); });
+  Block<float> mix_rows;
+  mix_rows.transpose(mix);
   work.fill([&](std::size_t i, std::size_t j) { return x(i, j) / values[j]; });
   Block<float> graph{n, n};
   linalg::multiply(plain(work.view()), mix_rows.view(), graph.view());

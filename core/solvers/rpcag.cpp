@@ -74,18 +74,29 @@ Parts solve_rpcag(const Problem& problem) {
   const Block<double> roughness = laplacian(weights);
   const double gamma = options.gamma.value_or(1);
   Block<double> system{n, n};
-  Block<double> inverse{n, n};
-  Block<float> smoother{n, n};
+  Block<double> solution;
+  Block<float> smoother;
 
   Consensus consensus{problem, 1};
   const SolverSummary summary = iterate(options, first_penalty(consensus.spectral_norm()), {1.2}, [&](Penalty penalty) {
     const double weight = 2 * gamma / penalty.mu;
     system.fill([&](std::size_t i, std::size_t j) { return 2 * linalg::identity(i, j) + weight * roughness(i, j); });
-    inverse.fill(linalg::identity);
-    linalg::solve_positive(system.view(), inverse.view());
-    smoother.fill([&](std::size_t i, std::size_t j) { return inverse(i, j); });
+    const bool wide = problem.tiling.wide();
+    // With few rows, solving for them is less work than inverting.
+    if (!wide) {
+      solution.reset(n, n);
+      solution.fill(linalg::identity);
+      linalg::solve_positive(system.view(), solution.view());
+      smoother.assign(solution);
+    }
     return consensus.step(penalty, [&](const Consensus::Round& round) {
-      linalg::multiply(plain(smoother.view()), round.wishes.view(), round.next.view());
+      if (wide) {
+        solution.assign(round.wishes);
+        linalg::solve_positive(system.view(), solution.view());
+        round.next.assign(solution);
+      } else {
+        linalg::multiply(plain(smoother.view()), round.wishes.view(), round.next.view());
+      }
     });
   });
   return consensus.finish(summary, std::move(weights));
