@@ -11,6 +11,9 @@ threads_dep = dependency('threads')
 tbb_dep = dependency('tbb', include_type: 'system')
 fmt_dep = dependency('fmt', include_type: 'system')
 
+# Loops over pixels run fifty times slower under TSan, and it is their callers that share the work out.
+pixel_loop_args = get_option('b_sanitize') == 'thread' ? ['-fno-sanitize=thread'] : []
+
 subdir('core')
 subdir('packaging')
 if get_option('gstreamer')

@@ -30,6 +30,7 @@ core_deps = [threads_dep, tbb_dep, fmt_dep, eigen_dep, highway_dep, opencv_dep, 
 libkernels = static_library(
   'kernels',
   kernel_sources,
+  cpp_args: pixel_loop_args,
   include_directories: core_includes,
   dependencies: core_deps,
   override_options: ['unity=off'],

@@ -2,6 +2,7 @@
 scene_library = static_library(
   'scene',
   files('planes.cpp', 'scores.cpp', 'synthetic_scene.cpp'),
+  cpp_args: pixel_loop_args,
   include_directories: test_includes,
   dependencies: [rpca_dep, opencv_dep],
 )
