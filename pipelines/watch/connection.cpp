@@ -44,7 +44,8 @@ std::string describe_pipeline(Address::Kind kind) {
   if (kind == Address::Kind::kRtsp) source = "rtspsrc name=source latency=200 udp-reconnect=false tcp-timeout=0";
   if (kind == Address::Kind::kHttp) {
     source =
-        "souphttpsrc name=source is-live=true retries=0 timeout=0 iradio-mode=false ! multipartdemux ! image/jpeg !";
+        "souphttpsrc name=source is-live=true retries=0 timeout=0 iradio-mode=false ! multipartdemux ! "
+        "image/jpeg;image/jpg ! capssetter join=false replace=true caps=image/jpeg !";
   }
   return fmt::format(
       "{} queue name=backlog max-size-buffers=0 max-size-bytes=0 max-size-time=0 ! decodebin ! video/x-raw ! "

@@ -253,7 +253,7 @@ TEST_F(Live, AServerThatStallsComesBackAtAnotherSize) {
 }
 
 TEST_F(Live, AnHttpServerMayStallAndDieToo) {
-  start_camera("http");
+  start_camera("http", {"misspelt"});
   watch({"--timeout", "2"});
   warm_up();
   camera->signal(SIGSTOP);

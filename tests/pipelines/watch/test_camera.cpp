@@ -1,6 +1,6 @@
 // A network camera on 127.0.0.1, in a process of its own so that tests can kill it and freeze it.
 //
-//   test-camera h264|h265|jpeg|vp8|http PORT WIDTH HEIGHT [lossy] [fickle] [udp-only] [password=TEXT]
+//   test-camera h264|h265|jpeg|vp8|http PORT WIDTH HEIGHT [lossy] [fickle] [misspelt] [udp-only] [password=TEXT]
 //
 // All but `http` are RTSP. The user is "admin". It prints "ready" once it listens, "streaming" with each client's
 // first frame, and "warm" two seconds of frames later. After SIGUSR1 an intruder crosses the picture. A fickle camera
@@ -34,6 +34,7 @@ struct Setup {
   std::string size;
   bool lossy = false;
   bool fickle = false;
+  bool misspelt = false;  // image/jpg, as some cameras have it
   bool udp_only = false;
   std::string password{};
 };
@@ -165,8 +166,8 @@ void stream_jpegs(GOutputStream* out) {
     std::string jpeg(gst_buffer_get_size(gst_sample_get_buffer(sample)), '\0');
     gst_buffer_extract(gst_sample_get_buffer(sample), 0, jpeg.data(), jpeg.size());
     gst_sample_unref(sample);
-    open = send(out, "--frame\r\nContent-Type: image/jpeg\r\nContent-Length: " + std::to_string(jpeg.size()) +
-                         "\r\n\r\n" + jpeg + "\r\n");
+    open = send(out, "--frame\r\nContent-Type: image/" + std::string{setup.misspelt ? "jpg" : "jpeg"} +
+                         "\r\nContent-Length: " + std::to_string(jpeg.size()) + "\r\n\r\n" + jpeg + "\r\n");
   }
   gst_element_set_state(pipeline, GST_STATE_NULL);
   gst_object_unref(sink);
@@ -216,6 +217,7 @@ int main(int argc, char** argv) {
     const std::string_view word = argv[i];
     setup.lossy |= word == "lossy";
     setup.fickle |= word == "fickle";
+    setup.misspelt |= word == "misspelt";
     setup.udp_only |= word == "udp-only";
     if (word.starts_with("password=")) setup.password = word.substr(std::strlen("password="));
   }
