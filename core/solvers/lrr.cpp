@@ -14,7 +14,7 @@ Parts solve_lrr(const Problem& problem) {
   const std::vector<double>& sigma = space.singular_values();
   const std::size_t n = x.rows();
   // Samples that lie on one line are kept together when lambda times their number is over 1.
-  const double lambda = problem.options.lambda.value_or(std::max(0.5, 3 / static_cast<double>(n)));
+  const double lambda = problem.options.lambda.value_or(std::max(0.5 / problem.crowding(), 3 / static_cast<double>(n)));
   Tile mix{n, x.cols()};  // J
   Tile shrunk = mix;
   Tile mix_multiplier = mix;

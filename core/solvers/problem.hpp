@@ -25,6 +25,11 @@ struct Problem {
 
   /// Singular values below this are left over from stopping at the tolerance, and do not count towards the rank.
   [[nodiscard]] double resolution() const { return std::min(10 * options.tolerance, 1e-3) * norm; }
+  /// Above 1 if there are more samples than rows. Outliers then share their directions, which makes them cheaper to
+  /// keep in the low-rank part, so the default weights on whole columns make up for it.
+  [[nodiscard]] double crowding() const {
+    return std::max(1.0, static_cast<double>(tiling.cols()) / static_cast<double>(tiling.rows()));
+  }
   /// The unit of the weights on l1 norms.
   [[nodiscard]] double l1_unit() const { return 1 / std::sqrt(std::max(tiling.rows(), tiling.cols())); }
 };

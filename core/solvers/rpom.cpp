@@ -8,6 +8,7 @@ namespace rpca::solvers {
 
 Parts solve_columnwise_rpom(const Problem& problem) {
   const SolverOptions& options = problem.options;
+  const double gamma = options.gamma.value_or(2 * std::pow(problem.crowding(), 1 - options.p / 2));
   const ColumnSpace space{problem};
   const Tile& x = space.coordinates();
   Tile low_rank{x.rows(), x.cols()};  // b 1' + A
@@ -18,7 +19,7 @@ Parts solve_columnwise_rpom(const Problem& problem) {
 
   const SolverSummary summary =
       iterate(options, first_penalty(space.singular_values().front()), {1.1}, [&](Penalty penalty) {
-        shrinkage.shrink(target, {options.gamma.value_or(2) / penalty.mu, options.p}, low_rank);
+        shrinkage.shrink(target, {gamma / penalty.mu, options.p}, low_rank);
         kernels::combine(1, x.data(), -1, low_rank.data(), target.flat());
         kernels::combine(1, target.data(), 1, multiplier.data(), sparse.flat());
         shrink_columns(sparse, 1 / penalty.mu);

@@ -92,6 +92,8 @@ void summarize(Problem& problem, Parts& parts) {
                                  [](float v) { return static_cast<std::size_t>(std::abs(v) > 0); });
   });
   parts.summary.residual = problem.norm > 0 ? std::sqrt(squares) / problem.norm : 0;
+  parts.summary.rank =
+      std::min(parts.summary.rank, static_cast<int>(std::min(problem.data.rows(), problem.data.cols())));
   parts.summary.sparsity = nonzeros / static_cast<double>(problem.data.values().size());
   problem.x = {};
 }

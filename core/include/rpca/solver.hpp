@@ -73,7 +73,8 @@ struct SolverOptions {
 struct SolverSummary {
   StopReason reason = StopReason::kConverged;
   int iterations = 0;
-  int rank = 0;
+  int rank = 0;  ///< not counting singular values below ten times the tolerance; a mean counts as one
+
   double sparsity = 0;  ///< the share of the sparse part's values that are not zero
   double residual = 0;  ///< |data - low rank - sparse| / |data|, in the Frobenius norm
   double seconds = 0;

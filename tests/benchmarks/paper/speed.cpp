@@ -125,20 +125,22 @@ class Speed : public cli::Command {
       return fs::path{file}.replace_extension(fmt::format("{}.{}", method, ending));
     };
     // Both sides get the best of up to five runs, as many as begin within a second.
-    const auto best_run = [&](const std::vector<std::string>& words, const fs::path& log, std::string_view key) {
+    const auto best_run = [&](const std::vector<std::string>& command, const fs::path& log, std::string_view key) {
       const fs::path trial = beside("trial");
       double spent = 0;
       for (int i = 0; i < 5 && spent < 1; ++i) {
-        run_logged(words, trial);
+        run_logged(command, trial);
         const Run run = read_log(trial, key);
         spent += run.whole;
         if (i == 0 || run.solver < read_log(log, key).solver) fs::rename(trial, log);
       }
       return read_log(log, key);
     };
-    const Run ours = best_run({RPCA_COMMAND, "decompose", file, "--method", method, "--low-rank", beside("ours.npy"),
-                               "--summary", "-", "--overwrite"},
-                              beside("ours.log"), "\"seconds\": ");
+    std::vector<std::string> words{RPCA_COMMAND, "decompose",        file,          "--method=" + method,
+                                   "--low-rank", beside("ours.npy"), "--summary=-", "--overwrite"};
+    // The script keeps this weight for wide matrices too.
+    if (method == "rpom") words.emplace_back("--gamma=2");
+    const Run ours = best_run(words, beside("ours.log"), "\"seconds\": ");
     std::vector<std::string> row{label, method, fmt::format("{:.3g}", ours.solver), fmt::format("{:.3g}", ours.whole),
                                  fmt::format("{:.0f}", ours.megabytes)};
 

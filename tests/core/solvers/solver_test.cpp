@@ -201,6 +201,21 @@ TEST(Rpom, SetsRuinedColumnsAsideAndRecoversTheRest) {
   }
 }
 
+TEST(Solver, FindsRuinedColumnsAmongFarMoreSamplesThanRows) {
+  Matrix data = low_rank_plus_sparse(30, 2000, 2, 0, 11).data;
+  std::vector<std::size_t> ruined;
+  for (std::size_t j = 0; j < data.cols(); j += 10) ruined.push_back(j);
+  ruin(data, ruined, 1.5);
+  for (const Method method : {Method::kRpom, Method::kLrr}) {
+    const std::vector<float> scores = solve(data, options_for(method)).outlier_scores;
+    int wrong = 0;
+    for (std::size_t j = 0; j < data.cols(); ++j) {
+      if ((scores.at(j) > 0.3) != (j % 10 == 0)) ++wrong;
+    }
+    EXPECT_EQ(wrong, 0) << static_cast<int>(method);
+  }
+}
+
 TEST(Rpom, TheMeanIgnoresRuinedColumns) {
   Matrix data = filled(100, 20, 5);
   ruin(data, {3, 4, 5}, 4);
