@@ -2,17 +2,31 @@
 
 #include <opencv2/core/mat.hpp>
 
+#include "kernels/mask.hpp"
 #include "rpca/frame.hpp"
 
 namespace rpca {
 
-/// One plane of a frame of unsubsampled bytes, sharing its pixels. Like any cv::Mat, it cannot carry the const.
-[[nodiscard]] inline cv::Mat1b plane_of(const Frame& frame, int plane = 0) {
-  const ConstFrameView view = frame.view();
-  return {frame.format().height, frame.format().width, const_cast<std::uint8_t*>(view.planes[plane]),
-          static_cast<std::size_t>(view.strides[plane])};
+[[nodiscard]] inline cv::Size size_of(const VideoFormat& format) { return {format.width, format.height}; }
+
+/// The size in squares of `side`, the last of which may be cut off.
+[[nodiscard]] inline cv::Size squares_of(cv::Size size, int side) {
+  return {(size.width + side - 1) / side, (size.height + side - 1) / side};
 }
 
-[[nodiscard]] inline cv::Size size_of(const VideoFormat& format) { return {format.width, format.height}; }
+/// One plane of a frame of unsubsampled bytes, sharing its pixels. Like any cv::Mat, it cannot carry the const.
+[[nodiscard]] cv::Mat1b plane_of(const Frame& frame, int plane = 0);
+
+/// Y, U and V of a row of the grid. Grey has rows of 128 for the last two.
+[[nodiscard]] kernels::Components components_of(const Frame& grid, int y);
+
+/// Zeros, with rows that reach to a multiple of 64.
+[[nodiscard]] cv::Mat1b padded_plane(cv::Size size);
+
+/// Rows y - 2 to y + 2. Edge rows repeat.
+[[nodiscard]] kernels::FiveRows rows_around(const cv::Mat1b& plane, int y);
+
+/// The means of squares whose `side` is a power of two. Edge cells repeat. Unlike cv::resize, it stays on this thread.
+void shrink(const cv::Mat1b& plane, int side, cv::Mat1b& small);
 
 }  // namespace rpca

@@ -1,1 +1,6 @@
-core_sources += files('regions.cpp')
+core_sources += files(
+  'bit_mask.cpp',
+  'grid.cpp',
+  'regions.cpp',
+  'smooth_field.cpp',
+)

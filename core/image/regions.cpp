@@ -1,17 +1,8 @@
 #include "image/regions.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 namespace rpca {
-namespace {
-
-int find_byte(const std::uint8_t* row, int from, int width, std::uint8_t value) {
-  const void* found = std::memchr(row + from, value, width - from);
-  return found != nullptr ? static_cast<int>(static_cast<const std::uint8_t*>(found) - row) : width;
-}
-
-}  // namespace
 
 // Until the last loop of find(), a run's `region` is its parent in a union-find forest, and never a later run.
 int Regions::root(int run) {
@@ -19,15 +10,15 @@ int Regions::root(int run) {
   return run;
 }
 
-void Regions::find(const cv::Mat1b& mask, std::uint8_t value) {
-  const int reach = value == 0 ? 0 : 1;
+void Regions::find(const BitMask& mask, bool value) {
+  const int reach = value ? 1 : 0;
   runs_.clear();
   regions_.clear();
   int above = 0;
-  for (int y = 0; y < mask.rows; ++y) {
+  for (int y = 0; y < mask.size().height; ++y) {
     const int above_end = static_cast<int>(runs_.size());
-    for (int x = find_byte(mask[y], 0, mask.cols, value); x < mask.cols;) {
-      const int end = find_byte(mask[y], x, mask.cols, 255 - value);
+    for (int x = mask.find(y, 0, value); x < mask.size().width;) {
+      const int end = mask.find(y, x, !value);
       const int self = static_cast<int>(runs_.size());
       runs_.push_back({y, x, end, self});
       while (above < above_end && runs_[above].end + reach <= x) ++above;
@@ -35,7 +26,7 @@ void Regions::find(const cv::Mat1b& mask, std::uint8_t value) {
         const auto [earlier, later] = std::minmax({root(other), root(self)});
         runs_[later].region = earlier;
       }
-      x = find_byte(mask[y], end, mask.cols, value);
+      x = mask.find(y, end, value);
     }
     above = above_end;
   }
@@ -49,6 +40,12 @@ void Regions::find(const cv::Mat1b& mask, std::uint8_t value) {
     regions_[run.region].box |= cv::Rect{run.first, run.y, run.end - run.first, 1};
     regions_[run.region].area += run.end - run.first;
   }
+}
+
+std::vector<int> Regions::overlaps(const BitMask& other) const {
+  std::vector<int> counts(regions_.size());
+  for (const Run& run : runs_) counts[run.region] += other.count(run.y, run.first, run.end);
+  return counts;
 }
 
 }  // namespace rpca

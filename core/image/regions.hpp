@@ -1,14 +1,13 @@
 #pragma once
 
-#include <cstdint>
-#include <opencv2/core/mat.hpp>
 #include <span>
 #include <vector>
 
+#include "image/bit_mask.hpp"
+
 namespace rpca {
 
-/// The connected regions of one value in a mask, as runs along its rows. Time follows the number of runs, not of
-/// pixels, which for a mask is tens of times faster than a label image.
+/// The connected regions of one value in a mask, as runs along its rows, so that time follows the number of runs.
 class Regions {
  public:
   struct Run {
@@ -22,17 +21,20 @@ class Regions {
     int area = 0;
   };
 
-  /// `mask` holds only 0 and 255. Regions of 255 join at corners too; those of 0 do not.
-  void find(const cv::Mat1b& mask, std::uint8_t value = 255);
+  /// Set cells join at corners too; clear ones do not.
+  void find(const BitMask& mask, bool value = true);
 
   [[nodiscard]] std::span<const Run> runs() const { return runs_; }
   [[nodiscard]] std::span<const Region> regions() const { return regions_; }
 
+  /// How many cells of each region are set in `other`.
+  [[nodiscard]] std::vector<int> overlaps(const BitMask& other) const;
+
   /// Writes `value` over each region for which chosen(index) holds.
   template <class Choice>
-  void fill(cv::Mat1b& mask, std::uint8_t value, const Choice& chosen) const {
+  void fill(BitMask& mask, bool value, const Choice& chosen) const {
     for (const Run& run : runs_) {
-      if (chosen(run.region)) std::fill(mask[run.y] + run.first, mask[run.y] + run.end, value);
+      if (chosen(run.region)) mask.fill(run.y, run.first, run.end, value);
     }
   }
 

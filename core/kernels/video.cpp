@@ -278,12 +278,12 @@ template <class T>
 constexpr ElementKernels kElementKernels{average<T>,  extend_range<T>, project<T>, lift<T>,
                                          residual<T>, distance<T>,     select<T>};
 
-constexpr VideoKernels kKernels{
+constexpr VideoKernels kVideoKernels{
     kElementKernels<uint8_t>, kElementKernels<uint16_t>, gather, halve, rgb_to_yuv, mark_at_least, ramp};
 
 }  // namespace
 
-const VideoKernels* video_table() { return &kKernels; }
+const VideoKernels* video_table() { return &kVideoKernels; }
 
 }  // namespace rpca::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -12,16 +12,16 @@ namespace {
 
 // Calls work(plane, y, set) for each row that meets a set cell; `set` has a byte for each element.
 template <class Work>
-void for_rows_with_cells(const Layout& layout, const cv::Mat1b& cells, const Work& work) {
+void for_rows_with_cells(const Layout& layout, const BitMask& cells, const Work& work) {
   for (int index = 0; index < layout.plane_count(); ++index) {
     const PlaneLayout& plane = layout.plane(index);
     for_each_band(plane.rows, layout.row_bytes(), [&](int first, int end) {
-      std::vector<std::uint8_t> row = scratch_row(cells.cols);
+      std::vector<std::uint8_t> row = scratch_row(cells.size().width);
       std::vector<std::uint8_t> spread = scratch_row(plane.elements);
       for (int y = first; y < end; ++y) {
-        const std::uint8_t* source = cells[(y << plane.shift_y) / layout.cell()];
-        if (std::memchr(source, 255, cells.cols) == nullptr) continue;
-        std::memcpy(row.data(), source, cells.cols);
+        const int cell_row = (y << plane.shift_y) / layout.cell();
+        if (!cells.any_in_row(cell_row)) continue;
+        cells.get_row(cell_row, row.data());
         work(index, y, plane.from_cells(row.data(), spread.data()));
       }
     });
@@ -61,19 +61,16 @@ Basis::Basis(const Layout& layout, ConstFrameView picture) : Basis{layout, 1} {
   lift(nullptr, {&picture, 1}, {.samples = {}, .factors = {&kOne, 1}, .cutoff = kNoOutliers}, {});
 }
 
-Basis::Basis(const Basis& last, std::span<const ConstFrameView> samples, const Factors& factors,
+Basis::Basis(const Basis& last, std::span<const ConstFrameView> samples, const Factors& factors, Robustness robustness,
              const std::stop_token& stop)
     : Basis{last.layout(), factors.rank} {
-  // Objects were painted out of the samples, so no value is ignored: that lets the fit leave a wrong start.
-  const float kCutoffLevels = TUNE(lift_cut, 30);
-  const float kLeastWeight = TUNE(lift_floor, 0.05);
   constexpr float kRidge = 0.005F;
   lift(&last, samples,
        {.samples = {},
         .factors = factors.of_sample,
         .start = factors.from_last,
-        .cutoff = std::ldexp(kCutoffLevels, layout_->levels().shift),
-        .least_weight = kLeastWeight,
+        .cutoff = std::ldexp(robustness.cutoff, layout_->levels().shift),
+        .least_weight = robustness.least_weight,
         .ridge = kRidge},
        stop);
 }
@@ -100,7 +97,7 @@ void Basis::lift(const Basis* last, std::span<const ConstFrameView> samples, ker
   }
 }
 
-void Basis::adopt(ConstFrameView frame, const Lighting& lighting, const cv::Mat1b& cells) {
+void Basis::adopt(ConstFrameView frame, const Lighting& lighting, const BitMask& cells) {
   Projector projector;
   projector.prepare(*this, lighting);
   for_rows_with_cells(*layout_, cells, [&](int plane, int y, const std::uint8_t* set) {
@@ -185,7 +182,7 @@ void Projector::draw(FrameView out) const {
   }
 }
 
-void Projector::draw_over(const cv::Mat1b& cells, FrameView frame) const {
+void Projector::draw_over(const BitMask& cells, FrameView frame) const {
   const Layout& layout = basis_->layout();
   for_rows_with_cells(layout, cells, [&](int plane, int y, const std::uint8_t* set) {
     thread_local std::vector<std::uint8_t> background;

@@ -6,12 +6,14 @@
 #include <stop_token>
 #include <vector>
 
+#include "image/bit_mask.hpp"
 #include "stream/layout.hpp"
+#include "stream/tune.hpp"
 
 namespace rpca {
 
 /// The side, in cells, of the blocks in which light is measured.
-inline constexpr int kBlock = 8;
+inline constexpr int kBlock = KBLOCK;
 
 /// The light of one frame: what turns a basis into that frame's background.
 struct Lighting {
@@ -28,13 +30,19 @@ struct Factors {
   std::array<Coefficients, kMaxRank> from_last{};  ///< takes the last basis to a first guess at the new one
 };
 
+/// How a fit weighs a value: less the further it is from the last model, down to `least_weight` at `cutoff` levels.
+struct Robustness {
+  float cutoff = 0;
+  float least_weight = 0;
+};
+
 /// The spatial half: up to kMaxRank images, around the layout's centre, whose weighted sum is a background.
 class Basis {
  public:
   /// The basis of rank 1 that gives `picture`.
   Basis(const Layout& layout, ConstFrameView picture);
   /// Fits each element of `samples` to `factors`, robustly, starting from `last`.
-  Basis(const Basis& last, std::span<const ConstFrameView> samples, const Factors& factors,
+  Basis(const Basis& last, std::span<const ConstFrameView> samples, const Factors& factors, Robustness robustness,
         const std::stop_token& stop);
 
   [[nodiscard]] const Layout& layout() const { return *layout_; }
@@ -44,7 +52,7 @@ class Basis {
   [[nodiscard]] const cv::Mat& image(int image, int plane) const { return images_[image][plane]; }
 
   /// Changes the set `cells` so that, under `lighting`, the background there is `frame`.
-  void adopt(ConstFrameView frame, const Lighting& lighting, const cv::Mat1b& cells);
+  void adopt(ConstFrameView frame, const Lighting& lighting, const BitMask& cells);
 
  private:
   Basis(const Layout& layout, int rank);
@@ -66,7 +74,7 @@ class Projector {
   void draw_row(int plane, int y, void* out) const;
   void draw(FrameView out) const;
   /// Draws only over the set `cells`.
-  void draw_over(const cv::Mat1b& cells, FrameView frame) const;
+  void draw_over(const BitMask& cells, FrameView frame) const;
 
  private:
   struct Plane {

@@ -11,9 +11,9 @@ void Clock::advance(double timestamp) {
   last_timestamp_ = timestamp;
   double step = frame_time_;
   if (gap > 0 && std::isfinite(gap)) {
-    // One long gap is a hole in the recording, in which nothing was seen; two in a row are a slow camera.
+    // One long gap is a hole in the recording; two in a row are a slow camera.
     const bool hole = gap > kLongestStall && gap > 4 * last_gap_;
-    if (!hole) step = gap;
+    if (!hole || holes_ == Holes::kKeep) step = gap;
     frame_time_ = std::min(gap, last_gap_);
     last_gap_ = gap;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <limits>
 
 namespace rpca {
@@ -7,6 +8,11 @@ namespace rpca {
 /// Turns timestamps as they come (missing, repeated, backwards, with holes) into seconds that only move on.
 class Clock {
  public:
+  /// Whether the time of a hole in the recording passes, or is skipped because nothing was seen in it.
+  enum class Holes : std::uint8_t { kSkip, kKeep };
+
+  explicit Clock(Holes holes = Holes::kSkip) : holes_{holes} {}
+
   /// Moves to the next frame. The first is at 0.
   void advance(double timestamp);
 
@@ -17,6 +23,7 @@ class Clock {
   [[nodiscard]] double lead(double timestamp) const { return timestamp - last_timestamp_; }
 
  private:
+  Holes holes_;
   bool started_ = false;
   double now_ = 0;
   double frame_time_ = 1.0 / 25;

@@ -8,6 +8,6 @@ namespace rpca {
 
 /// A first picture of the empty scene. Each patch comes from the shot that most others agree with, where a shot's vote
 /// counts for more the stiller it was around that patch. So the scene wins even where it is covered most of the time.
-[[nodiscard]] Picture consensus(const Geometry& geometry, std::span<const Survey::Shot> shots, const Settings& settings);
+[[nodiscard]] Picture consensus(const Geometry& geometry, std::span<const Shot> shots);
 
 }  // namespace rpca

@@ -1,24 +1,40 @@
 #pragma once
 
-#include "image/regions.hpp"
 #include "stream/observation.hpp"
 
 namespace rpca {
 
+/// What is known of each cell besides its background: its noise, and three timers.
+///
+/// Noise follows the residual, but may only grow by a share of itself in a given time. Otherwise objects that were
+/// missed once would raise it until they were always missed. Under cover it follows the change from frame to frame,
+/// more slowly, so that water that was taken for an object goes quiet while someone who stands there does not.
 class Habits {
  public:
   explicit Habits(const Frame& grid);
 
-  void learn(const Observation& seen, float elapsed, float age, float hold);
-  /// The cells whose content should become background now.
-  bool find_settled(const Observation& seen, float hold, cv::Mat1b& cells);
-  void hidden_cells(const Observation& seen, cv::Mat1b& cells) const;
-  void trust_all() { support_ = 10; }
+  /// Learns from a frame that stands for `seconds`.
+  void learn(const Observation& seen, float seconds);
 
-  Noise noise;
-  cv::Mat1f support_, still_, held_, anchor_, weight_;
-  cv::Mat1b candidates_, calm_;
-  Regions regions_;
+  /// The cells that have kept still for `seconds`.
+  [[nodiscard]] BitMask still_for(float seconds) const;
+  /// Notes that the content of `cells` has become the background.
+  void settle(const BitMask& cells);
+  /// Counts the whole background as well proven, and the frame `grid` as having been still for `still_seconds`.
+  void vouch(const Frame& grid, float still_seconds);
+
+  [[nodiscard]] const Noise& noise() const { return noise_; }
+  /// Seconds for which a cell has kept still, has shown its background, and has been covered.
+  [[nodiscard]] cv::Vec3f timers(cv::Point cell) const;
+
+ private:
+  Noise noise_;
+  cv::Mat1b last_;
+  cv::Mat1b anchor_;
+  cv::Mat1s still_;
+  cv::Mat1s proof_;
+  cv::Mat1f held_;
+  float experience_ = 0;
 };
 
 }  // namespace rpca

@@ -66,8 +66,7 @@ void repeat(std::uint8_t* row, std::size_t unit, std::size_t bytes) {
 
 }  // namespace
 
-Layout::Layout(const VideoFormat& format, int cell, Levels levels) : format_{format}, cell_{cell}, levels_{levels} {
-  if (format.pixel->bits < 16 || format.pixel->model != ColourModel::kGrey) levels_ = {0, format.pixel->bits - 8};
+Layout::Layout(const VideoFormat& format, int cell) : format_{format}, cell_{cell}, levels_{0, format.pixel->bits - 8} {
   for (int index = 0; index < format.pixel->plane_count(); ++index)
     planes_.push_back(plane_layout(format, index, cell));
 }
@@ -126,7 +125,6 @@ void Layout::move(ConstFrameView from, Shift shift, FrameView to) const {
   }
 }
 
-Geometry::Geometry(const VideoFormat& format, Levels levels)
-    : full{format, cell_side(format), levels}, grid{grid_format(format), 1, {}} {}
+Geometry::Geometry(const VideoFormat& format) : full{format, cell_side(format)}, grid{grid_format(format), 1} {}
 
 }  // namespace rpca

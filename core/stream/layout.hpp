@@ -44,12 +44,13 @@ struct PlaneLayout {
 /// A video format in the terms of the kernels, and its place on the grid of square cells where masks are made.
 class Layout {
  public:
-  /// `levels` brings 16-bit grey down to bytes; other formats ignore it.
-  Layout(const VideoFormat& format, int cell, Levels levels);
+  Layout(const VideoFormat& format, int cell);
 
   [[nodiscard]] const VideoFormat& format() const { return format_; }
   [[nodiscard]] int cell() const { return cell_; }
+  /// How elements come down to bytes: by their bit depth, unless set otherwise.
   [[nodiscard]] Levels levels() const { return levels_; }
+  void set_levels(Levels levels) { levels_ = levels; }
   [[nodiscard]] int plane_count() const { return static_cast<int>(planes_.size()); }
   [[nodiscard]] const PlaneLayout& plane(int index) const { return planes_[index]; }
   [[nodiscard]] int element_bytes() const { return format_.pixel->element_bytes(); }
@@ -78,7 +79,7 @@ class Layout {
 /// A video at its two sizes. The grid is the frame averaged over cells, as 8-bit Y444 or grey. It has much the same
 /// size for any video, so masks behave and cost the same at any resolution.
 struct Geometry {
-  Geometry(const VideoFormat& format, Levels levels);
+  explicit Geometry(const VideoFormat& format);
 
   Layout full;
   Layout grid;
@@ -86,9 +87,6 @@ struct Geometry {
 
 /// A frame at both sizes.
 struct Picture {
-  Picture() = default;
-  explicit Picture(const Geometry& geometry) : full{geometry.full.format()}, grid{geometry.grid.format()} {}
-
   Frame full;
   Frame grid;
 };

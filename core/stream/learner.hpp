@@ -15,37 +15,43 @@ namespace rpca {
 /// While an update runs, it owns the window and reads the model, so samples and adoptions wait for its end.
 class Learner {
  public:
-  /// Starts from one picture.
+  /// Starts from one picture, which is also the window's first sample.
   Learner(const Geometry& geometry, const Settings& settings, Workers& workers, Picture picture, double now);
   Learner(const Learner&) = delete;
   Learner& operator=(const Learner&) = delete;
   ~Learner();
 
   [[nodiscard]] const Model& model() const { return model_; }
-  [[nodiscard]] const Noise& noise() const { return habits_.noise; }
   [[nodiscard]] Habits& habits() { return habits_; }
   [[nodiscard]] double age(double now) const { return now - born_; }
+  /// Skips the warm-up: from now on the scene counts as known since `time`.
+  void backdate(double time) { born_ = time; }
 
   /// Learns from the present frame.
   void learn(const Observation& seen, const Clock& clock);
+  /// Takes ghosts and objects that have stood for too long into the background. Returns whether there were any.
+  bool adopt_settled(const Observation& seen);
 
   [[nodiscard]] bool wants_sample(double time) const;
+  /// Stores the frame with the background painted over its objects.
   void add_sample(const Observation& seen, double time);
 
-  /// Puts a finished update to use: on a file at the frame that was fixed for it, live whenever it is there.
-  void collect_update(Pacing pacing, EngineStats& stats);
   void start_update_if_due(const Clock& clock);
-  /// Updates the model and waits for it.
-  void update_now(EngineStats& stats);
+  /// Puts a finished update to use: on a file at the frame that was fixed for it, live whenever it is there.
+  /// Returns whether there is a new model.
+  bool collect_update(Pacing pacing);
+  /// Both of the above, at once.
+  bool update_now(double now);
 
   /// Waits for an update that is using the window, without putting it to use.
   [[nodiscard]] const Window& idle_window() const;
-
-  /// Skips the warm-up: what is known so far counts as well proven.
-  void vouch(double since);
+  /// Brings a copy of a sample up to date with the adoptions since the last update.
+  void repaint(const Sample& sample, Frame& copy) const;
+  /// Fills in what concerns the window and the model.
+  void describe(double now, EngineStats& stats) const;
 
  private:
-  void start_update(double now);
+  void start_update(double now, int frames);
 
   const Geometry& geometry_;
   const Settings& settings_;
@@ -53,19 +59,21 @@ class Learner {
   Window window_;
   Model model_;
   Habits habits_;
-  Projector projector_;
-  cv::Mat1b cells_;
-  cv::Mat1b adopted_;  // since the last update, which leaves the samples there out of date
-  bool has_adopted_ = false;
+  BitMask adopted_;  // since the last update, which leaves the samples there out of date
   double born_;
   double last_lesson_;
-  double last_update_;
+  double model_time_;
+  int sample_count_ = 1;
   int new_samples_ = 0;
   bool light_is_new_ = false;
 
-  bool updating_ = false;
-  int frames_to_update_ = 0;
-  std::optional<Model> next_model_;
+  struct Update {
+    double time = 0;
+    int frames_left = 0;
+    std::optional<Model> model;
+    double seconds = 0;
+  };
+  std::optional<Update> update_;
   double update_seconds_ = 0;
 };
 

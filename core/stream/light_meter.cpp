@@ -1,8 +1,11 @@
 #include "stream/light_meter.hpp"
 
-#include <opencv2/imgproc.hpp>
+#include <algorithm>
+#include <opencv2/core.hpp>
 
 #include "image/grid.hpp"
+#include "image/smooth_field.hpp"
+#include "stream/parallel.hpp"
 #include "stream/tune.hpp"
 
 namespace rpca {
@@ -11,19 +14,18 @@ namespace {
 // Levels added to both sides of a ratio of brightness, which would be wild in the dark.
 constexpr float kDark = 4;
 
-// The weighted local mean of `values`; where weights are scarce it draws on a wider area, and at last on `fallback`.
-void smooth_fill(const cv::Mat1f& values, const cv::Mat1f& weights, float fallback, float near_prior, float far_prior, cv::Mat1f& out) {
-  cv::Mat1f product = values.mul(weights), a, b, c, d;
-  const int far = TUNE(l_far, 9);
-  cv::blur(product, a, {far, far});
-  cv::blur(weights, b, {far, far});
-  cv::GaussianBlur(product, c, {3, 3}, 0);
-  cv::GaussianBlur(weights, d, {3, 3}, 0);
-  out.create(values.size());
-  for (int i = 0; i < (int)out.total(); ++i) {
-    const float wide = (a(i) + far_prior * fallback) / (b(i) + far_prior);
-    out(i) = (c(i) + near_prior * wide) / (d(i) + near_prior);
+float median_of(std::vector<float>& values) {
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
+
+float block_sum(const float* columns) {
+  std::array<float, 4> lanes{};
+  for (int x = 0; x < kBlock; x += 4) {
+    for (int lane = 0; lane < 4; ++lane) lanes[lane] += columns[x + lane];
   }
+  return lanes[0] + lanes[1] + lanes[2] + lanes[3];
 }
 
 float low_rank_mean(const Model& model, const Coefficients& coefficients, int component, int block) {
@@ -34,88 +36,84 @@ float low_rank_mean(const Model& model, const Coefficients& coefficients, int co
 
 }  // namespace
 
-float LightMeter::Block::ratio() const { return (std::max(frame[0], 0.0F) + kDark) / (std::max(background, 0.0F) + kDark); }
-
 void LightMeter::measure(const Model& model, const Noise& noise, Observation& seen) {
   compare_blocks(model.grid().layout(), noise, seen);
-  const auto textured = static_cast<float>(std::ranges::count(blocks_, true, &Block::textured));
-  const auto lost = static_cast<float>(std::ranges::count_if(blocks_, [](const Block& b) { return b.textured && !b.recognised; }));
-  seen.lost_texture = lost / (textured + 4);
+  values_.clear();
+  for (const Block& block : blocks_) {
+    if (block.recognised) values_.push_back(block.excess);
+  }
+  // A few textured blocks prove nothing either way.
+  constexpr std::size_t kFew = 4;
+  const auto textured = static_cast<std::size_t>(std::ranges::count(blocks_, true, &Block::textured));
+  seen.lost_texture = static_cast<float>(textured - values_.size()) / static_cast<float>(textured + kFew);
+  seen.extra_noise = values_.size() > kFew ? std::max(median_of(values_), 0.0F) : 0;
   seen.light_step = std::abs(trust_blocks() - 1);
-  ratios_.clear();
-  for (const Block& b : blocks_) if (b.recognised) ratios_.push_back(b.excess);
-  seen.excess = 0;
-  if (ratios_.size() > 8) { std::ranges::nth_element(ratios_, ratios_.begin() + ratios_.size() / 2); seen.excess = std::max(0.0F, ratios_[ratios_.size() / 2]); }
   fit_coefficients(model, seen.lighting);
-  seen.unexplained_light = fit_gain(model, seen.lighting);
-  float shown = 0, usual = 0;
-  for (int i = 0; i < (int)blocks_.size(); ++i) { shown += seen.lighting.gain(i) * low_rank_mean(model, seen.lighting.coefficients, 0, i) + kDark; usual += model.block_means(0, 0)(i) + kDark; }
-  seen.exposure = shown / usual;
+  fit_gain(model, seen);
   if (model.grid().layout().plane_count() > 1) fit_colour(model, seen.lighting);
 }
 
 void LightMeter::compare_blocks(const Layout& grid, const Noise& noise, const Observation& seen) {
   const cv::Size cells = size_of(grid.format());
-  size_ = blocks_of(cells);
+  size_ = squares_of(cells, kBlock);
   blocks_.resize(size_.area());
-  const cv::Mat1b frame = plane_of(seen.grid), back = plane_of(seen.background);
-  const cv::Mat1b u = plane_of(seen.grid, grid.plane_count() > 1 ? 1 : 0), v = plane_of(seen.grid, grid.plane_count() > 1 ? 2 : 0);
-  const float black = grid.centre()[0];
-  std::vector<int> s[8];
-  std::vector<float> sn;
-  for (int by = 0; by < size_.height; ++by) {
-    for (auto& a : s) a.assign(cells.width, 0);
-    sn.assign(cells.width, 0);
-    for (int y = by * kBlock; y < std::min(cells.height, by * kBlock + kBlock); ++y) {
-      const uint8_t *X = frame[y], *B = back[y], *U = u[y], *V = v[y], *M = seen.covered[y];
-      const float* N = noise.luma[y];
-      int *s0 = s[0].data(), *s1 = s[1].data(), *s2 = s[2].data(), *s3 = s[3].data(), *s4 = s[4].data(), *s5 = s[5].data(), *s6 = s[6].data(), *s7 = s[7].data();
-      float* n = sn.data();
-      const int w = cells.width;
-#pragma GCC ivdep
-      for (int x = 0; x < w; ++x) {
-        s0[x] += X[x]; s1[x] += B[x]; s2[x] += X[x] * X[x]; s3[x] += B[x] * B[x]; s4[x] += X[x] * B[x];
-        s5[x] += U[x]; s6[x] += V[x]; s7[x] += M[x]; n[x] += N[x];
+  const bool grey = grid.plane_count() == 1;
+  const auto black = static_cast<float>(grid.centre()[0]);
+  const ConstFrameView frame = seen.grid.view();
+  for_each_band(size_.height, cells.width * kBlock * 16, [&](int first, int end) {
+    cv::Mat1f columns(kernels::kBlockSums, size_.width * kBlock, 0.0F);
+    std::array<float*, kernels::kBlockSums> sums{};
+    for (int sum = 0; sum < columns.rows; ++sum) sums[sum] = columns[sum];
+    for (int y = first; y < end; ++y) {
+      const cv::Rect band = cells_of_block(0, y, cells);
+      kernels::mask().column_sums({.frame = {frame.row(0, band.y), frame.row(grey ? 0 : 1, band.y), frame.row(grey ? 0 : 2, band.y)},
+                                   .background = seen.background.view().row(0, band.y),
+                                   .stride = static_cast<std::size_t>(frame.strides[0]),
+                                   .noise = noise.luma[band.y],
+                                   .noise_stride = noise.luma.step1(),
+                                   .rows = static_cast<std::size_t>(band.height)},
+                                  cells.width, sums);
+      for (int x = 0; x < size_.width; ++x) {
+        const cv::Rect area = cells_of_block(x, y, cells);
+        Means means{};
+        for (int sum = 0; sum < columns.rows; ++sum) means[sum] = block_sum(sums[sum] + area.x) / static_cast<float>(area.area());
+        const auto is_covered = [&](int row) { return seen.covered.count(row, area.x, area.br().x) > 0; };
+        Block& block = blocks_[y * size_.width + x];
+        block = judge(means, black);
+        block.covered = is_covered(area.y + area.height / 4) || is_covered(area.y + area.height * 3 / 4);
       }
     }
-    for (int bx = 0; bx < size_.width; ++bx) {
-      const cv::Rect r = cells_of_block(bx, by, cells);
-      float m[8]{}, n = 0;
-      for (int x = r.x; x < r.br().x; ++x) { for (int k = 0; k < 8; ++k) m[k] += s[k][x]; n += sn[x]; }
-      const float inv = 1.0F / r.area();
-      for (float& a : m) a *= inv;
-      n *= inv;
-      const float vx = m[2] - m[0] * m[0], vb = m[3] - m[1] * m[1], cov = m[4] - m[0] * m[1];
-      Block& b = blocks_[by * size_.width + bx];
-      b.frame = {m[0] - black, m[5] - 128, m[6] - 128};
-      b.background = m[1] - black;
-      b.covered = m[7] > 25;
-      const float ratio = b.ratio();
-      const float misfit = vx - 2 * ratio * cov + ratio * ratio * vb;
-      b.textured = vb > TUNE(l_tex, 16) + 2 * n * n;
-      b.recognised = b.textured && cov > 0 && cov * cov > TUNE(l_cor, 0.75) * vx * vb && misfit < TUNE(l_mis, 0.4) * ratio * ratio * vb;
-      b.excess = std::sqrt(std::max(misfit, 0.0F)) * 0.8F - n;
-      const float tol = TUNE(l_qk, 2) * n + TUNE(l_q0, 1.5);
-      b.quiet = misfit < tol * tol + 0.1F * ratio * ratio * vb;
-    }
-  }
+  });
+}
+
+LightMeter::Block LightMeter::judge(const Means& means, float black) {
+  using namespace kernels;
+  const float shown = means[kSumYY] - means[kSumY] * means[kSumY];
+  const float known = means[kSumBB] - means[kSumB] * means[kSumB];
+  const float shared = means[kSumYB] - means[kSumY] * means[kSumB];
+  const float noise = means[kSumNoise] / kNoiseScale;
+  Block block{.frame = {means[kSumY] - black, means[kSumU] - 128, means[kSumV] - 128}, .background = means[kSumB] - black};
+  block.ratio = (std::max(block.frame[0], 0.0F) + kDark) / (std::max(block.background, 0.0F) + kDark);
+  const float relit = block.ratio * block.ratio * known;
+  const float misfit = std::max(shown - 2 * block.ratio * shared + relit, 0.0F);
+  constexpr float kMeanOverDeviation = 0.8F;
+  block.excess = kMeanOverDeviation * std::sqrt(misfit) - noise;
+  block.textured = known > TUNE(l_tex, 16) + 2 * noise * noise;
+  block.recognised = block.textured && shared > 0 && shared * shared > TUNE(l_cor, 0.75) * shown * known && misfit < TUNE(l_mis, 0.4) * relit;
+  const float tolerance = TUNE(l_qk, 2) * noise + TUNE(l_q0, 1.5);
+  block.quiet = misfit < tolerance * tolerance + TUNE(l_qr, 0.1) * relit;
+  return block;
 }
 
 float LightMeter::trust_blocks() {
-  ratios_.clear();
-  weights_.create(size_);
-  values_.create(size_);
+  values_.clear();
+  field_.create(size_);
   for (int i = 0; const Block& block : blocks_) {
-    if (block.recognised || (block.quiet && !block.covered)) ratios_.push_back(block.ratio());
-    weights_[0][i] = block.recognised ? 1 : 0;
-    values_[0][i++] = block.ratio();
+    if (block.recognised || (block.quiet && !block.covered)) values_.push_back(block.ratio);
+    field_[0][i++] = block.recognised ? cv::Vec2f{block.ratio, 1} : cv::Vec2f{};
   }
-  float overall = 1;
-  if (ratios_.size() * 12 > blocks_.size()) {
-    std::ranges::nth_element(ratios_, ratios_.begin() + std::ssize(ratios_) / 2);
-    overall = ratios_[ratios_.size() / 2];
-  }
-  smooth_fill(values_, weights_, overall, TUNE(l_np0, 0.3), TUNE(l_fp0, 0.05), expected_);
+  const float overall = values_.size() * 12 > blocks_.size() ? median_of(values_) : 1;
+  smooth_field(field_, {.near = TUNE(l_np0, 0.3), .far = TUNE(l_fp0, 0.05), .value = overall}, expected_);
   for (int i = 0; Block& block : blocks_) {
     float& expected = expected_[0][i++];
     expected = expected * (block.background + kDark) - kDark;
@@ -135,7 +133,8 @@ void LightMeter::fit_coefficients(const Model& model, Lighting& lighting) const 
     for (int i = 0; const Block& block : blocks_) {
       const float target = block.trust > 0 ? block.frame[0] : expected_[0][i];
       float weight = std::max(block.trust, 0.02F);
-      if (round > 0) weight /= 1 + std::pow((target - low_rank_mean(model, fit, 0, i)) / 6, 2.0F);
+      const float off = round == 0 ? 0 : (target - low_rank_mean(model, fit, 0, i)) / 6;
+      weight /= 1 + off * off;
       for (int k = 0; k < model.rank(); ++k) {
         const float weighted = weight * model.block_means(k, 0)[0][i];
         right[k] += weighted * target;
@@ -148,17 +147,26 @@ void LightMeter::fit_coefficients(const Model& model, Lighting& lighting) const 
   }
 }
 
-float LightMeter::fit_gain(const Model& model, Lighting& lighting) {
+void LightMeter::fit_gain(const Model& model, Observation& seen) {
+  values_.clear();
   for (int i = 0; const Block& block : blocks_) {
-    const float modelled = std::max(low_rank_mean(model, lighting.coefficients, 0, i), 0.0F);
-    weights_[0][i] = block.trust * modelled / (modelled + 10);
-    values_[0][i++] = std::clamp((block.frame[0] + 0.5F) / (modelled + 0.5F), 0.1F, 3.9F);
+    const float modelled = values_.emplace_back(std::max(low_rank_mean(model, seen.lighting.coefficients, 0, i), 0.0F));
+    const float gain = std::clamp((block.frame[0] + 0.5F) / (modelled + 0.5F), 0.1F, 3.9F);
+    field_[0][i++] = cv::Vec2f{gain, 1} * (block.trust * modelled / (modelled + 10));
   }
-  smooth_fill(values_, weights_, 1, TUNE(l_np, 0.1), TUNE(l_fp, 0.03), lighting.gain);
-  if (TUNE(no_gain, 0)) lighting.gain = 1;
-  float sum = 0;
-  for (const float gain : lighting.gain) sum += (gain - 1) * (gain - 1);
-  return std::sqrt(sum / static_cast<float>(blocks_.size()));
+  smooth_field(field_, {.near = TUNE(l_np, 0.1), .far = TUNE(l_fp, 0.03), .value = 1}, seen.lighting.gain);
+  if (TUNE(no_gain, 0)) seen.lighting.gain = 1;
+  float unevenness = 0;
+  float shown = 0;
+  float brightest = 0;
+  for (int i = 0; i < size_.area(); ++i) {
+    const float gain = seen.lighting.gain[0][i];
+    unevenness += (gain - 1) * (gain - 1);
+    shown += gain * values_[i] + kDark;
+    brightest += std::max(model.block_means(0, 0)[0][i], 0.0F) + kDark;
+  }
+  seen.unexplained_light = std::sqrt(unevenness / static_cast<float>(size_.area()));
+  seen.exposure = shown / brightest;
 }
 
 // A line through the blocks' colours against the model's: its slope falls to 0 when a camera turns to infrared.

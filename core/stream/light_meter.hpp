@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "kernels/mask.hpp"
 #include "stream/model.hpp"
 #include "stream/observation.hpp"
 
@@ -17,28 +18,28 @@ class LightMeter {
   struct Block {
     std::array<float, 3> frame{};  ///< means, around the centre
     float background = 0;          ///< the last frame's mean luma
+    float ratio = 1;               ///< of the two
+    float excess = 0;              ///< of the residual over the usual noise
     bool textured = false;
     bool recognised = false;  ///< has the background's texture
     bool quiet = false;       ///< has nothing that the background lacks
     bool covered = false;
     float trust = 0;
-    float excess = 0;
-
-    [[nodiscard]] float ratio() const;
   };
+  using Means = std::array<float, kernels::kBlockSums>;
 
+  static Block judge(const Means& means, float black);
   void compare_blocks(const Layout& grid, const Noise& noise, const Observation& seen);
   float trust_blocks();
   void fit_coefficients(const Model& model, Lighting& lighting) const;
-  float fit_gain(const Model& model, Lighting& lighting);
+  void fit_gain(const Model& model, Observation& seen);
   void fit_colour(const Model& model, Lighting& lighting) const;
 
   cv::Size size_;
   std::vector<Block> blocks_;
-  std::vector<float> ratios_;
-  cv::Mat1f expected_;
-  cv::Mat1f weights_;
-  cv::Mat1f values_;
+  std::vector<float> values_;
+  cv::Mat2f field_;
+  cv::Mat1f expected_;  // each block's luma if it shows the background
 };
 
 }  // namespace rpca

@@ -3,14 +3,44 @@
 #include <numeric>
 #include <utility>
 
+#include "image/grid.hpp"
+
 namespace rpca {
 
-Model::Model(Basis full, Basis grid) : full_{std::move(full)}, grid_{std::move(grid)} { measure_blocks(); }
+namespace {
+
+std::vector<ConstFrameView> views_of(std::span<const Picture* const> pictures, Frame Picture::* size) {
+  std::vector<ConstFrameView> views;
+  views.reserve(pictures.size());
+  for (const Picture* picture : pictures) views.push_back((picture->*size).view());
+  return views;
+}
+
+}  // namespace
 
 Model::Model(const Geometry& geometry, const Picture& picture)
-    : Model{Basis{geometry.full, picture.full.view()}, Basis{geometry.grid, picture.grid.view()}} {}
+    : full_{geometry.full, picture.full.view()}, grid_{geometry.grid, picture.grid.view()} {
+  measure_blocks();
+}
 
-void Model::adopt(ConstFrameView full, ConstFrameView grid, const Lighting& lighting, const cv::Mat1b& cells) {
+Model::Model(const Model& last, std::span<const Picture* const> samples, const Factors& factors, Robustness robustness, const std::stop_token& stop)
+    : full_{last.full_, views_of(samples, &Picture::full), factors, robustness, stop},
+      grid_{last.grid_, views_of(samples, &Picture::grid), factors, robustness, stop} {
+  measure_blocks();
+}
+
+Picture Model::draw(const Lighting& lighting) const {
+  const auto drawn = [&](const Basis& basis) {
+    Frame frame{basis.layout().format()};
+    Projector projector;
+    projector.prepare(basis, lighting);
+    projector.draw(frame.view());
+    return frame;
+  };
+  return {drawn(full_), drawn(grid_)};
+}
+
+void Model::adopt(ConstFrameView full, ConstFrameView grid, const Lighting& lighting, const BitMask& cells) {
   full_.adopt(full, lighting, cells);
   grid_.adopt(grid, lighting, cells);
   measure_blocks();
@@ -21,7 +51,7 @@ void Model::measure_blocks() {
     for (int c = 0; c < grid_.layout().plane_count(); ++c) {
       const cv::Mat1s image = grid_.image(k, c);
       cv::Mat1f& means = block_means_[k][c];
-      means.create(blocks_of(image.size()));
+      means.create(squares_of(image.size(), kBlock));
       for (int y = 0; y < means.rows; ++y) {
         for (int x = 0; x < means.cols; ++x) {
           const cv::Rect cells = cells_of_block(x, y, image.size());

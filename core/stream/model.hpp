@@ -10,9 +10,10 @@ namespace rpca {
 /// The low-rank background at three scales: pixels, cells and blocks.
 class Model {
  public:
-  Model(Basis full, Basis grid);
   /// The model whose only background is `picture`.
   Model(const Geometry& geometry, const Picture& picture);
+  /// Lifts `factors` to every pixel of `samples`, starting from `last`. Unfinished after a stop request.
+  Model(const Model& last, std::span<const Picture* const> samples, const Factors& factors, Robustness robustness, const std::stop_token& stop);
 
   [[nodiscard]] const Basis& full() const { return full_; }
   [[nodiscard]] const Basis& grid() const { return grid_; }
@@ -20,8 +21,11 @@ class Model {
   /// The mean of a basis image in each block, in 8-bit levels.
   [[nodiscard]] const cv::Mat1f& block_means(int image, int component) const { return block_means_[image][component]; }
 
+  /// The background under `lighting`.
+  [[nodiscard]] Picture draw(const Lighting& lighting) const;
+
   /// Makes a frame the background in the set `cells`.
-  void adopt(ConstFrameView full, ConstFrameView grid, const Lighting& lighting, const cv::Mat1b& cells);
+  void adopt(ConstFrameView full, ConstFrameView grid, const Lighting& lighting, const BitMask& cells);
 
  private:
   void measure_blocks();
@@ -30,10 +34,6 @@ class Model {
   Basis grid_;
   std::array<std::array<cv::Mat1f, 3>, kMaxRank> block_means_;
 };
-
-[[nodiscard]] inline cv::Size blocks_of(cv::Size cells) {
-  return {(cells.width + kBlock - 1) / kBlock, (cells.height + kBlock - 1) / kBlock};
-}
 
 [[nodiscard]] inline cv::Rect cells_of_block(int x, int y, cv::Size cells) {
   return cv::Rect{x * kBlock, y * kBlock, kBlock, kBlock} & cv::Rect{{}, cells};

@@ -1,20 +1,22 @@
 #include "stream/observer.hpp"
 
-#include <opencv2/imgproc.hpp>
-
 #include "image/grid.hpp"
+#include "stream/cleanup.hpp"
+#include "stream/shadows.hpp"
 #include "stream/tune.hpp"
 
 namespace rpca {
 
-Observer::Observer(const Geometry& geometry) : geometry_{geometry}, reduce_{geometry} {
+Observer::Observer(const Geometry& geometry)
+    : geometry_{geometry}, steadier_{geometry}, evidence_{size_of(geometry.grid.format())} {
   seen_.grid = Frame{geometry.grid.format()};
   seen_.background = Frame{geometry.grid.format()};
+  seen_.unseen = seen_.covered = BitMask{size_of(geometry.grid.format())};
 }
 
 void Observer::expect(const Model& model) {
   seen_.lighting = {};
-  seen_.covered = cv::Mat1b::zeros(size_of(geometry_.grid.format()));
+  seen_.covered.clear();
   draw_background(model);
 }
 
@@ -22,38 +24,39 @@ const Observation& Observer::observe(ConstFrameView frame, const Model& model, c
   steady(frame);
   light_meter_.measure(model, noise, seen_);
   draw_background(model);
-  if (seen_.shift) {
-    // What the frame does not show is taken to be background.
-    seen_.covered = 255;
-    seen_.covered(seen_.seen) = 0;
-    projector_.draw_over(seen_.covered, seen_.grid.view());
-  }
-  detector_.detect(noise, settings, seen_);
-  seen_.coverage = static_cast<float>(cv::countNonZero(seen_.mask)) / static_cast<float>(seen_.mask.total());
-  const int margin = TUNE(margin, 5);
-  cv::dilate(seen_.mask, seen_.covered, cv::getStructuringElement(cv::MORPH_RECT, {margin, margin}));
+  if (seen_.shift) projector_.draw_over(seen_.unseen, seen_.grid.view());
+  find_objects(noise, settings);
   return seen_;
 }
 
 void Observer::steady(ConstFrameView frame) {
-  const int cell = geometry_.full.cell();
-  reduce_(frame, seen_.grid.view());
-  const Shift shift = steadier_.find(plane_of(seen_.grid), plane_of(seen_.background), cell);
-  const auto cells = [&](int pixels) { return (pixels + (pixels > 0 ? cell - 1 : 1 - cell)) / cell; };
-  const cv::Rect whole{{}, size_of(geometry_.grid.format())};
+  const auto [shift, full] = steadier_.steady(frame, seen_.background, seen_.grid);
   seen_.shift = shift;
-  seen_.seen = whole & (whole - cv::Point{cells(shift.x), cells(shift.y)});
-  seen_.full = frame;
+  seen_.full = full;
+  seen_.unseen.clear();
   if (!shift) return;
-  if (!steadied_.view()) steadied_ = Frame{geometry_.full.format()};
-  geometry_.full.move(frame, -shift, steadied_.view());
-  seen_.full = std::as_const(steadied_).view();
-  reduce_(seen_.full, seen_.grid.view());
+  const int cell = geometry_.full.cell();
+  const auto cells = [&](int pixels) { return (pixels + (pixels > 0 ? cell - 1 : 1 - cell)) / cell; };
+  const cv::Rect whole{{}, seen_.unseen.size()};
+  seen_.unseen.fill(whole & (whole - cv::Point{cells(shift.x), cells(shift.y)}), true);
+  seen_.covered |= seen_.unseen.invert();
 }
 
 void Observer::draw_background(const Model& model) {
   projector_.prepare(model.grid(), seen_.lighting);
   projector_.draw(seen_.background.view());
+}
+
+void Observer::find_objects(const Noise& noise, const Settings& settings) {
+  evidence_.gather(seen_, noise, settings.sensitivity);
+  BitMask& mask = seen_.mask = evidence_.changed;
+  if (mask.any()) {
+    if (!settings.shadows) remove_shadows(evidence_, seen_, mask);
+    clean_up(evidence_, mask);
+  }
+  seen_.coverage = static_cast<float>(mask.count()) / static_cast<float>(mask.size().area());
+  seen_.covered = mask;
+  seen_.covered.dilate(TUNE(margin, 2)) |= seen_.unseen;
 }
 
 }  // namespace rpca

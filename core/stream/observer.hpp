@@ -1,13 +1,13 @@
 #pragma once
 
-#include "stream/detector.hpp"
+#include "rpca/settings.hpp"
+#include "stream/evidence.hpp"
 #include "stream/light_meter.hpp"
-#include "stream/reducer.hpp"
 #include "stream/steadier.hpp"
 
 namespace rpca {
 
-/// Looks at frame after frame against a model: reduce, steady, relight, detect. It learns nothing.
+/// Looks at frame after frame against a model: steady, relight, weigh the evidence, clean up. It learns nothing.
 class Observer {
  public:
   explicit Observer(const Geometry& geometry);
@@ -23,14 +23,13 @@ class Observer {
  private:
   void steady(ConstFrameView frame);
   void draw_background(const Model& model);
+  void find_objects(const Noise& noise, const Settings& settings);
 
   const Geometry& geometry_;
-  Reducer reduce_;
   Steadier steadier_;
   LightMeter light_meter_;
   Projector projector_;
-  Detector detector_;
-  Frame steadied_;
+  Evidence evidence_;
   Observation seen_;
 };
 

@@ -31,6 +31,12 @@ void Reducer::operator()(ConstFrameView frame, FrameView grid) const {
                 [&](int first, int end) { reduce_rows(frame, first, end, grid); });
 }
 
+Picture Reducer::picture_of(ConstFrameView frame) const {
+  Picture picture{Frame{geometry_.full.format(), frame}, Frame{geometry_.grid.format()}};
+  (*this)(frame, picture.grid.view());
+  return picture;
+}
+
 void Reducer::reduce_rows(ConstFrameView frame, int first, int end, FrameView grid) const {
   const Layout& full = geometry_.full;
   const PixelFormat& pixel = *full.format().pixel;

@@ -12,6 +12,8 @@ class Reducer {
   explicit Reducer(const Geometry& geometry);
 
   void operator()(ConstFrameView frame, FrameView grid) const;
+  /// A copy of `frame` with its grid.
+  [[nodiscard]] Picture picture_of(ConstFrameView frame) const;
 
  private:
   void reduce_rows(ConstFrameView frame, int first, int end, FrameView grid) const;

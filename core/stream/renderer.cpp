@@ -1,7 +1,6 @@
 #include "stream/renderer.hpp"
 
 #include <cstring>
-#include <opencv2/imgproc.hpp>
 
 #include "image/grid.hpp"
 #include "stream/parallel.hpp"
@@ -9,16 +8,10 @@
 namespace rpca {
 namespace {
 
-constexpr std::uint8_t kNever = 255;
-
 FrameView given_or(FrameView given, Frame& spare, const VideoFormat& format) {
   if (given) return given;
   if (!spare.view()) spare = Frame{format};
   return spare.view();
-}
-
-bool all_equal(const std::uint8_t* row, std::size_t count, std::uint8_t value) {
-  return row[0] == value && std::memcmp(row, row + 1, count - 1) == 0;
 }
 
 // Calls work(plane, y) for each plane's rows within the picture's rows first..end.
@@ -44,8 +37,9 @@ struct Renderer::Scratch {
 
 Renderer::Renderer(const Geometry& geometry)
     : layout_{geometry.full},
-      mask_layout_{layout_.format().mask_format(), layout_.cell(), {}},
-      zeros_(layout_.format().width) {
+      mask_layout_{layout_.format().mask_format(), layout_.cell()},
+      zeros_(layout_.format().width),
+      cutoffs_{padded_plane(size_of(geometry.grid.format()))} {
   const PixelFormat& pixel = *layout_.format().pixel;
   for (int plane = 0; plane < layout_.plane_count(); ++plane) {
     black_[plane] =
@@ -58,7 +52,7 @@ Renderer::Renderer(const Geometry& geometry)
   }
 }
 
-void Renderer::render(ConstFrameView frame, const Basis& basis, const Observation& seen, const cv::Mat1b& mask,
+void Renderer::render(ConstFrameView frame, const Basis& basis, const Observation& seen, const BitMask& mask,
                       const Frame& zones, const Outputs& outputs) {
   const bool needs_background = outputs.background || outputs.residual;
   const bool needs_mask = outputs.mask || outputs.foreground;
@@ -94,31 +88,30 @@ void Renderer::render(ConstFrameView frame, const Basis& basis, const Observatio
 }
 
 // The grid decides what is an object. In the cells along its outline, pixels decide where exactly it ends.
-void Renderer::find_cutoffs(const Observation& seen, const cv::Mat1b& mask) {
-  cv::bitwise_not(mask, cutoffs_);
-  if (layout_.cell() == 1 || seen.coverage == 0) return;
+void Renderer::find_cutoffs(const Observation& seen, const BitMask& mask) {
+  reached_ = mask;
+  if (layout_.cell() == 1) return;
+  reached_.dilate(1);
+  outline_ = reached_;
+  BitMask inner = mask;
+  outline_ -= inner.erode(1);
+  inner = mask;
+  inner.invert();
+  for (int y = 0; y < cutoffs_.rows; ++y) {
+    if (reached_.any_in_row(y)) inner.get_row(y, cutoffs_[y]);
+  }
+
   constexpr int kLeastContrast = 16;
   const cv::Mat1b frame = plane_of(seen.grid);
   const cv::Mat1b background = plane_of(seen.background);
-  cv::erode(mask, inner_, {});
-  cv::dilate(mask, outer_, {});
-  cv::subtract(outer_, inner_, outer_);
-  for (int y = 0; y < mask.rows; ++y) {
-    for (int x = 0; x < mask.cols; ++x) {
-      const void* next = std::memchr(outer_[y] + x, 255, mask.cols - x);
-      if (next == nullptr) break;
-      x = static_cast<int>(static_cast<const std::uint8_t*>(next) - outer_[y]);
-      int contrast = 0;
-      for (int v = std::max(y - 1, 0); v < std::min(y + 2, mask.rows); ++v) {
-        for (int u = std::max(x - 1, 0); u < std::min(x + 2, mask.cols); ++u) {
-          contrast = std::max(contrast, std::abs(frame(v, u) - background(v, u)) & mask(v, u));
-        }
-      }
-      if (contrast < kLeastContrast) continue;
-      const int own = std::abs(frame(y, x) - background(y, x));
-      cutoffs_(y, x) = std::max((mask(y, x) != 0 ? own : contrast) / 2, kLeastContrast * 3 / 4);
+  const auto contrast_at = [&](cv::Point cell) { return std::abs(frame(cell) - background(cell)); };
+  outline_.for_each([&](cv::Point cell) {
+    int contrast = 0;
+    for (const cv::Point step : {cv::Point{0, 0}, {-1, 0}, {1, 0}, {0, -1}, {0, 1}}) {
+      if (mask.at(cell + step)) contrast = std::max(contrast, contrast_at(cell + step));
     }
-  }
+    if (contrast >= kLeastContrast) cutoffs_(cell) = std::max((mask.at(cell) ? contrast_at(cell) : contrast) / 2, kLeastContrast * 3 / 4);
+  });
 }
 
 void Renderer::draw_background(int first, int end, FrameView background) const {
@@ -129,20 +122,19 @@ void Renderer::draw_background(int first, int end, FrameView background) const {
 void Renderer::draw_mask(int first, int end, ConstFrameView frame, ConstFrameView background, FrameView mask,
                          Scratch& scratch) const {
   const int width = layout_.format().width;
-  const std::uint8_t* cells = cutoffs_[first / layout_.cell()];
   const std::uint8_t* cutoffs = nullptr;
+  if (const int row = first / layout_.cell(); layout_.cell() > 1 && reached_.any_in_row(row)) {
+    std::memcpy(scratch.source.data(), cutoffs_[row], cutoffs_.cols);
+    cutoffs = mask_layout_.plane(0).from_cells(scratch.source.data(), scratch.spread.data());
+  }
   for (int y = first; y < end; ++y) {
     std::uint8_t* out = mask.row(0, y);
     if (layout_.cell() == 1) {
-      std::memset(out, 0, width);
-      kernels::video().mark_at_least(zeros_.data(), cutoffs_[y], width, out);
+      reached_.get_row(y, scratch.source.data());
+      std::memcpy(out, scratch.source.data(), width);
       continue;
     }
     std::memset(out, 0, width);
-    if (y == first && !all_equal(cells, cutoffs_.cols, kNever)) {
-      std::memcpy(scratch.source.data(), cells, cutoffs_.cols);
-      cutoffs = mask_layout_.plane(0).from_cells(scratch.source.data(), scratch.spread.data());
-    }
     if (cutoffs == nullptr) continue;
     if (!background) projector_.draw_row(0, y, scratch.background.data());
     layout_.kernels().distance(frame.row(0, y), background ? background.row(0, y) : scratch.background.data(),

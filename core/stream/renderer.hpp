@@ -14,13 +14,13 @@ class Renderer {
   explicit Renderer(const Geometry& geometry);
 
   /// `zones`, if not empty, is 255 at the frame's pixels that are never foreground.
-  void render(ConstFrameView frame, const Basis& basis, const Observation& seen, const cv::Mat1b& mask,
+  void render(ConstFrameView frame, const Basis& basis, const Observation& seen, const BitMask& mask,
               const Frame& zones, const Outputs& outputs);
 
  private:
   struct Scratch;
 
-  void find_cutoffs(const Observation& seen, const cv::Mat1b& mask);
+  void find_cutoffs(const Observation& seen, const BitMask& mask);
   void draw_background(int first, int end, FrameView background) const;
   void draw_mask(int first, int end, ConstFrameView frame, ConstFrameView background, FrameView mask,
                  Scratch& scratch) const;
@@ -35,8 +35,8 @@ class Renderer {
   std::vector<Gather> brightness_;  // the components of plane 0 that refine the mask's edge
   std::vector<std::uint8_t> zeros_;
   cv::Mat1b cutoffs_;  // how far from the background a cell's pixels must be: 0 for always, 255 for never
-  cv::Mat1b inner_;
-  cv::Mat1b outer_;
+  BitMask reached_;  // the cells that may have foreground pixels
+  BitMask outline_;
   Frame background_;
   Frame mask_;
   Frame moved_background_;

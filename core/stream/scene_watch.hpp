@@ -6,19 +6,27 @@
 
 namespace rpca {
 
-/// Tells a new scene (a cut, a moved camera, light beyond the model's reach) from an object that fills the frame:
-/// a scene keeps still.
+/// Notices when the model no longer fits the scene: after a cut, a turn of the camera, or light beyond its reach.
+/// An object that fills the frame is no new scene, as long as it moves.
 class SceneWatch {
  public:
   /// Whether so much differs from the background that the scene itself is in doubt.
   [[nodiscard]] static bool in_doubt(const Observation& seen);
+  /// That, or the light has just jumped: the frame is nothing to learn from or to raise an alarm over.
+  [[nodiscard]] static bool is_upset(const Observation& seen) { return in_doubt(seen) || seen.light_step > 0.1F; }
 
-  /// True once a frame in doubt has kept still for a second.
+  /// Whether to start afresh from this frame. Call it for every frame.
   bool is_new_scene(const Observation& seen, double now);
 
  private:
-  cv::Mat1f anchor_;  // block means at `since_`; empty while there is no doubt
-  double since_ = 0;
+  bool has_kept_still(const Observation& seen, double now);
+  bool has_turned(const Observation& seen, double now);
+
+  cv::Mat1b anchor_;  // the frame, much reduced, at `still_since_`; empty while there is no doubt
+  double still_since_ = 0;
+  double doubted_since_ = 0;
+  Shift shift_;
+  double shifted_since_ = 0;
 };
 
 }  // namespace rpca

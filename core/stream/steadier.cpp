@@ -1,80 +1,117 @@
 #include "stream/steadier.hpp"
 
-#include <opencv2/imgproc.hpp>
+#include <algorithm>
+#include <utility>
+
+#include "image/grid.hpp"
 #include "stream/tune.hpp"
 
 namespace rpca {
 namespace {
 
 constexpr int kCoarse = 4;
+const std::array<cv::Point, 4> kNeighbours{{{-1, 0}, {1, 0}, {0, -1}, {0, 1}}};
 
-// Compares slopes rather than levels, which light barely moves, and caps each term, so objects count little.
-float misfit(const cv::Mat1b& frame, const cv::Mat1b& background, cv::Point shift, int margin, int row_step) {
-  int sum = 0;
-  int count = 0;
-  const int cap = TUNE(st_cap, 24);
-  for (int y = margin; y + margin + 2 < frame.rows; y += row_step) {
-    const uint8_t* a = frame[y + shift.y] + shift.x;
-    const uint8_t* b = background[y];
-    const uint8_t* a2 = frame[y + shift.y + 2] + shift.x;
-    const uint8_t* b2 = background[y + 2];
-    const int end = frame.cols - margin - 2;
-    for (int x = margin; x < end; ++x) {
-      const short d = a[x] - b[x];
-      sum += std::min<short>(std::abs(d - (a[x + 2] - b[x + 2])), cap) + std::min<short>(std::abs(d - (a2[x] - b2[x])), cap);
+// Compares slopes rather than levels, which light barely moves, and caps each term, so that objects count little.
+struct SlopeMisfit {
+  const cv::Mat1b& frame;
+  const cv::Mat1b& reference;
+  int margin;
+  int row_step;
+
+  float operator()(cv::Point shift) const {
+    const int kCap = TUNE(st_cap, 24);
+    const int room = frame.cols - 2 * margin - 2;
+    const int width = room < 32 ? room : room / 16 * 16;
+    const int left = margin + (room - width) / 2;
+    const auto misfit = kernels::mask().slope_misfit;
+    int sum = 0;
+    int rows = 0;
+    for (int y = margin; y + margin + 2 < frame.rows; y += row_step, ++rows) {
+      sum += misfit({frame[y + shift.y] + left + shift.x, frame[y + shift.y + 2] + left + shift.x},
+                    {reference[y] + left, reference[y + 2] + left}, kCap, width);
     }
-    count += end - margin;
+    return static_cast<float>(sum) / static_cast<float>(rows * width);
   }
-  return static_cast<float>(sum) / static_cast<float>(count);
+};
+
+struct Fit {
+  cv::Point place;
+  float misfit = 0;
+  std::array<float, 4> around{};
+};
+
+Fit descend(const SlopeMisfit& misfit, cv::Point start) {
+  Fit fit{start, misfit(start)};
+  while (true) {
+    std::ranges::transform(kNeighbours, fit.around.begin(), [&](cv::Point step) { return misfit(fit.place + step); });
+    const auto* least = std::ranges::min_element(fit.around);
+    const cv::Point next = fit.place + kNeighbours[least - fit.around.begin()];
+    if (*least >= fit.misfit || std::max(std::abs(next.x), std::abs(next.y)) >= misfit.margin) return fit;
+    fit.place = next;
+    fit.misfit = *least;
+  }
+}
+
+// The misfit is V-shaped around its least. Next to no shift at all, a fraction of a cell is only noise.
+int to_pixels(int cells, float before, float here, float after, int cell) {
+  const float part = std::clamp((before - after) / (2 * (std::max(before, after) - here) + 0.2F * here + 1e-3F), -0.5F, 0.5F);
+  return cells == 0 && std::abs(part) < 0.25F ? 0 : cvRound((static_cast<float>(cells) + 0.999F * part) * static_cast<float>(cell));
 }
 
 }  // namespace
 
-Shift Steadier::find(const cv::Mat1b& frame, const cv::Mat1b& background, int cell) {
+Steadier::Steadied Steadier::steady(ConstFrameView frame, const Frame& reference, Frame& grid) {
+  reduce_(frame, grid.view());
+  const Shift shift = find(plane_of(grid), plane_of(reference));
+  if (!shift) return {shift, frame};
+  if (!moved_.view()) moved_ = Frame{geometry_.full.format()};
+  geometry_.full.move(frame, -shift, moved_.view());
+  reduce_(moved_.view(), grid.view());
+  return {shift, moved_.view()};
+}
+
+Shift Steadier::find(const cv::Mat1b& frame, const cv::Mat1b& reference) {
   constexpr int kLeastSide = 48;
-  if (std::min(frame.rows, frame.cols) < kLeastSide || TUNE(no_steady, 0)) return {};
-  const int reach = std::min(std::max(frame.cols, frame.rows) * 6 / 100, std::min(frame.rows, frame.cols) / 6) / kCoarse + 1;
-  const int margin = reach * kCoarse + 3;
-  const auto cost = [&](cv::Point at) { return misfit(frame, background, at, margin, 6); };
+  constexpr int kReachPercent = 6;
+  const auto [shorter, longer] = std::minmax({frame.rows, frame.cols});
+  if (shorter < kLeastSide || TUNE(no_steady, 0)) return {};
+  const int reach = std::min(longer * kReachPercent / 100, shorter / 6) / kCoarse + 1;
+  const SlopeMisfit misfit{frame, reference, reach * kCoarse + 3, frame.rows / 30 + 1};
 
-  const float unmoved = cost({});
-  const std::array<cv::Point, 4> steps{{{-1, 0}, {1, 0}, {0, -1}, {0, 1}}};
-  std::array<float, 4> around{};
-  std::ranges::transform(steps, around.begin(), cost);
-  if (unmoved < TUNE(st_sure, 0.9) * std::ranges::min(around)) return {};
+  const float unmoved = misfit({});
+  Fit fit = descend(misfit, {});
+  const bool at_home = fit.place == cv::Point{};
+  const bool sure = at_home && (fit.misfit < 0.9F * std::ranges::min(fit.around) || fit.misfit < 1.1F * usual_misfit_);
+  if (!sure) {
+    // A repeating pattern fits as well one period away, so a far place has to be clearly better.
+    const cv::Point rough = find_roughly(frame, reference, reach);
+    const Fit far = rough == cv::Point{} ? fit : descend(misfit, rough);
+    if (far.misfit < TUNE(st_far, 0.93) * fit.misfit) fit = far;
+  }
+  usual_misfit_ += 0.1F * (std::min(fit.misfit, usual_misfit_ + 1) - usual_misfit_);
+  if (fit.place != cv::Point{} && fit.misfit > TUNE(st_gain, 0.93) * unmoved) return {};
+  const int cell = geometry_.full.cell();
+  return {to_pixels(fit.place.x, fit.around[0], fit.misfit, fit.around[1], cell),
+          to_pixels(fit.place.y, fit.around[2], fit.misfit, fit.around[3], cell)};
+}
 
-  const cv::Rect whole{0, 0, frame.cols / kCoarse * kCoarse, frame.rows / kCoarse * kCoarse};
-  cv::resize(frame(whole), small_frame_, whole.size() / kCoarse, 0, 0, cv::INTER_AREA);
-  cv::resize(background(whole), small_background_, whole.size() / kCoarse, 0, 0, cv::INTER_AREA);
+cv::Point Steadier::find_roughly(const cv::Mat1b& frame, const cv::Mat1b& reference, int reach) {
+  shrink(frame, kCoarse, small_frame_);
+  shrink(reference, kCoarse, small_reference_);
+  const SlopeMisfit misfit{small_frame_, small_reference_, reach, small_frame_.rows / 24 + 1};
   cv::Point best;
-  float least = misfit(small_frame_, small_background_, {}, reach, 2);
+  float least = misfit({});
   for (int y = -reach; y <= reach; ++y) {
     for (int x = -reach; x <= reach; ++x) {
-      const float here = misfit(small_frame_, small_background_, {x, y}, reach, 2);
+      const float here = misfit({x, y}) * (1 + 0.01F * static_cast<float>(std::abs(x) + std::abs(y)));
       if (here < least) {
         least = here;
-        best = cv::Point{x, y} * kCoarse;
+        best = {x, y};
       }
     }
   }
-
-  least = cost(best);
-  while (true) {
-    if (std::max(std::abs(best.x), std::abs(best.y)) >= margin) return {};
-    std::ranges::transform(steps, around.begin(), [&](cv::Point step) { return cost(best + step); });
-    const auto* lowest = std::ranges::min_element(around);
-    if (*lowest >= least) break;
-    least = *lowest;
-    best += steps[lowest - around.begin()];
-  }
-  if (best != cv::Point{} && least > TUNE(st_gain, 0.93) * unmoved) return {};
-  if (best == cv::Point{} && least > 0.93F * std::ranges::max(around)) return {};
-  // The cost is V-shaped around its least.
-  const auto pixels = [&](int whole_cells, float before, float after) {
-    const float part = (before - after) / (2 * (std::max(before, after) - least) + 1e-6F);
-    return cvRound((static_cast<float>(whole_cells) + part) * static_cast<float>(cell));
-  };
-  return {pixels(best.x, around[0], around[1]), pixels(best.y, around[2], around[3])};
+  return best * kCoarse;
 }
 
 }  // namespace rpca

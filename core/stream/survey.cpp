@@ -1,59 +1,66 @@
 #include "stream/survey.hpp"
 
-#include <opencv2/imgproc.hpp>
+#include <opencv2/core.hpp>
 
 #include "image/grid.hpp"
+#include "stream/window.hpp"
 
 namespace rpca {
 
 Survey::Survey(const Geometry& geometry, int capacity)
-    : geometry_{geometry}, reduce_{geometry}, capacity_{static_cast<std::size_t>(capacity)}, next_grid_{geometry.grid.format()} {}
+    : geometry_{geometry}, steadier_{geometry}, capacity_{static_cast<std::size_t>(capacity)}, grid_{geometry.grid.format()} {}
 
 void Survey::add(ConstFrameView frame, double time) {
-  const bool full = shots_.size() == capacity_;
-  const bool keep = !full || time - shots_.back().time > (shots_.back().time - shots_.front().time) / static_cast<double>(capacity_);
-  if (keep || last_was_kept_) reduce_(frame, next_grid_.view());
-  cv::Mat1f motion;
-  if (last_was_kept_) {
-    motion = patch_distance(shots_.back().picture.grid, next_grid_);
-    // Where every frame is kept, each has two neighbours. The nearer in looks is the one from the same run.
-    cv::Mat1f& known = shots_.back().motion;
-    if (known.empty() || cv::sum(motion)[0] < cv::sum(known)[0]) known = motion;
+  if (shots_.empty()) {
+    shots_.push_back({time, Reducer{geometry_}.picture_of(frame), {}});
+    return;
   }
-  last_was_kept_ = keep;
-  if (!keep) return;
+  const double spacing = (shots_.back().time - shots_.front().time) / static_cast<double>(capacity_);
+  const bool keep = shots_.size() < capacity_ || time - shots_.back().time > spacing;
+  // Recorders repeat frames to fill their frame rate, so one follower is not enough to call a shot still.
+  constexpr double kFollowSeconds = 0.11;
+  constexpr int kMostFollowers = 3;
+  const auto follows = [&](const Shot& shot) { return shot.followers == 0 || (shot.followers < kMostFollowers && time - shot.time < kFollowSeconds); };
+  if (!keep && !follows(shots_.back())) return;
 
-  Shot shot{.time = time, .picture = {}, .motion = motion};
-  if (full) {
-    const auto hole_without = [&](std::size_t i) { return (i + 1 < capacity_ ? shots_[i + 1].time : time) - shots_[i - 1].time; };
-    std::size_t spare = 1;
-    for (std::size_t i = 2; i < capacity_; ++i) {
-      if (hole_without(i) < hole_without(spare)) spare = i;
-    }
-    shot.picture = std::move(shots_[spare].picture);
-    shots_.erase(shots_.begin() + static_cast<std::ptrdiff_t>(spare));
-  } else {
-    shot.picture = Picture{geometry_};
+  const ConstFrameView steadied = steadier_.steady(frame, shots_.front().picture.grid, grid_).full;
+  cv::Mat1b since_last;
+  for (Shot& shot : shots_) {
+    if (!follows(shot)) continue;
+    const cv::Mat1b motion = patch_distance(shot.picture.grid, grid_);
+    if (shot.followers == 0) since_last = motion;
+    // After the last frame of a run comes one from far away, which says less than the frame before did.
+    const bool far = time - shot.time >= kFollowSeconds && !shot.motion.empty() && cv::sum(motion)[0] > cv::sum(shot.motion)[0];
+    if (!far) shot.motion = shot.motion.empty() ? motion : cv::Mat1b{cv::max(shot.motion, motion)};
+    ++shot.followers;
   }
-  copy_frame(geometry_.full.format(), frame, shot.picture.full.view());
-  std::swap(shot.picture.grid, next_grid_);
-  shots_.push_back(std::move(shot));
+  if (!keep) return;
+  Picture picture = make_room(time);
+  copy_frame(geometry_.full.format(), steadied, picture.full.view());
+  std::swap(picture.grid, grid_);
+  const bool near = time - shots_.back().time < kFollowSeconds;
+  shots_.push_back({time, std::move(picture), near ? since_last : cv::Mat1b{}});
 }
 
-cv::Mat1f patch_distance(const Frame& a, const Frame& b) {
-  const cv::Size size = size_of(a.format());
-  cv::Mat1b sum = cv::Mat1b::zeros(size), difference, small;
-  for (int c = 0; c < a.format().pixel->component_count(); ++c) {
+Picture Survey::make_room(double time) {
+  if (shots_.size() < capacity_) return {Frame{geometry_.full.format()}, Frame{geometry_.grid.format()}};
+  const auto spare = most_crowded(shots_, time);
+  Picture picture = std::move(spare->picture);
+  shots_.erase(spare);
+  return picture;
+}
+
+cv::Mat1b patch_distance(const Frame& a, const Frame& b) {
+  cv::Mat1b sum;
+  cv::Mat1b difference;
+  cv::absdiff(plane_of(a), plane_of(b), sum);
+  for (int c = 1; c < a.format().pixel->component_count(); ++c) {
     cv::absdiff(plane_of(a, c), plane_of(b, c), difference);
-    sum += difference;
+    cv::add(sum, difference, sum);
   }
-  cv::Mat1b padded;
-  cv::copyMakeBorder(sum, padded, 0, -size.height & (kPatch - 1), 0, -size.width & (kPatch - 1), cv::BORDER_REPLICATE);
-  cv::resize(padded, small, padded.size() / 2, 0, 0, cv::INTER_AREA);
-  cv::resize(small, sum, small.size() / 2, 0, 0, cv::INTER_AREA);
-  cv::Mat1f out;
-  sum.convertTo(out, CV_32F);
-  return out;
+  cv::Mat1b patches;
+  shrink(sum, kPatch, patches);
+  return patches;
 }
 
 }  // namespace rpca

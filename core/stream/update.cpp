@@ -1,14 +1,12 @@
 #include "stream/update.hpp"
 
-#include <opencv2/core.hpp>
-
 #include "solvers/window_solver.hpp"
 #include "stream/sketch.hpp"
 
 namespace rpca {
 namespace {
 
-void repaint(Window& window, const Model& model, const cv::Mat1b& cells) {
+void repaint(Window& window, const Model& model, const BitMask& cells) {
   Projector projector;
   for (Sample& sample : window.samples()) {
     const Lighting lighting{.coefficients = sample.coefficients, .gain = {}};
@@ -38,14 +36,6 @@ void vet(Window& window, const std::vector<bool>& outliers) {
   }
 }
 
-Basis lift(const Basis& last, const std::vector<const Sample*>& samples, Frame Picture::* size, const Factors& factors,
-           const std::stop_token& stop) {
-  std::vector<ConstFrameView> views;
-  views.reserve(samples.size());
-  for (const Sample* sample : samples) views.push_back((sample->picture.*size).view());
-  return {last, views, factors, stop};
-}
-
 // The coefficients, for the new basis, of a sample that took no part in making it.
 Coefficients carried_over(const Coefficients& last, const Factors& factors) {
   const Coefficients& first = factors.from_last[0];
@@ -60,10 +50,10 @@ Coefficients carried_over(const Coefficients& last, const Factors& factors) {
 
 }  // namespace
 
-std::optional<Model> update_model(Window& window, const Model& last, const cv::Mat1b& adopted, const Settings& settings,
+std::optional<Model> update_model(Window& window, const Model& last, const BitMask& adopted, const Settings& settings,
                                   const std::stop_token& stop) {
   const Layout& layout = last.full().layout();
-  if (cv::countNonZero(adopted) > 0) repaint(window, last, adopted);
+  if (adopted.any()) repaint(window, last, adopted);
 
   const std::vector<bool> outliers =
       find_outliers(sketch(layout, addresses(window, false), Settings{}.sketch_pixels), stop);
@@ -74,15 +64,17 @@ std::optional<Model> update_model(Window& window, const Model& last, const cv::M
   const Matrix low_rank = window_low_rank(sketch(layout, samples, settings.sketch_pixels), settings.method, stop);
   if (stop.stop_requested()) return std::nullopt;
   const Factors factors = temporal_factors(low_rank, samples);
-  Basis full = lift(last.full(), samples, &Picture::full, factors, stop);
-  Basis grid = lift(last.grid(), samples, &Picture::grid, factors, stop);
+  std::vector<const Picture*> pictures(samples.size());
+  std::ranges::transform(samples, pictures.begin(), [](const Sample* sample) { return &sample->picture; });
+  // Objects were painted out of the samples, so no value is quite ignored: that lets the fit leave a wrong start.
+  Model model{last, pictures, factors, {.cutoff = TUNE(lift_cut, 30), .least_weight = TUNE(lift_floor, 0.05)}, stop};
   if (stop.stop_requested()) return std::nullopt;
 
   auto solved = factors.of_sample.begin();
   for (Sample& sample : window.samples()) {
     sample.coefficients = sample.vetted ? *solved++ : carried_over(sample.coefficients, factors);
   }
-  return Model{std::move(full), std::move(grid)};
+  return model;
 }
 
 }  // namespace rpca

@@ -13,18 +13,12 @@ bool Window::has_gap(double time, double distance) const {
 Sample& Window::add(const Geometry& geometry, double time) {
   Sample sample{.time = time, .picture = {}};
   if (size() < capacity_) {
-    sample.picture = Picture{geometry};
+    sample.picture = {Frame{geometry.full.format()}, Frame{geometry.grid.format()}};
   } else {
-    int spare = 0;
-    if (time - samples_.front().time < history_ && size() > 2) {
-      const auto hole_without = [&](int i) { return samples_[i + 1].time - samples_[i - 1].time; };
-      spare = 1;
-      for (int i = 2; i + 1 < size(); ++i) {
-        if (hole_without(i) < hole_without(spare)) spare = i;
-      }
-    }
-    sample.picture = std::move(samples_[spare].picture);
-    samples_.erase(samples_.begin() + spare);
+    const bool too_old = time - samples_.front().time >= history_ || size() == 2;
+    const auto spare = too_old ? samples_.begin() : most_crowded(samples_, time);
+    sample.picture = std::move(spare->picture);
+    samples_.erase(spare);
   }
   return *samples_.insert(std::ranges::upper_bound(samples_, time, {}, &Sample::time), std::move(sample));
 }

@@ -104,7 +104,6 @@ class Engine {
   [[nodiscard]] const VideoFormat& format() const;
 
  private:
-  friend class PlateMaker;
   class Impl;
   std::unique_ptr<Impl> impl_;
 };

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <opencv2/core/mat.hpp>
+#include <vector>
+
+namespace rpca {
+
+/// A mask with a bit for each cell. A whole grid fits the first-level cache, and a dilation takes a microsecond or two.
+class BitMask {
+ public:
+  static constexpr int kMaxRadius = 7;
+
+  BitMask() = default;
+  /// All clear.
+  explicit BitMask(cv::Size size);
+
+  [[nodiscard]] cv::Size size() const { return size_; }
+  /// Clear outside the mask.
+  [[nodiscard]] bool at(cv::Point cell) const {
+    return cv::Rect{{}, size_}.contains(cell) && (row(cell.y)[cell.x / 64] >> (cell.x % 64) & 1U) != 0;
+  }
+  [[nodiscard]] bool any() const;
+  [[nodiscard]] bool any_in_row(int y) const;
+  [[nodiscard]] int count() const;
+  [[nodiscard]] int count(int y, int first, int end) const;
+  /// The first cell from `x` on that has `value`, or the width.
+  [[nodiscard]] int find(int y, int x, bool value) const;
+
+  /// Calls visit(cell) for each set cell.
+  template <class Visit>
+  void for_each(const Visit& visit) const {
+    for (int y = 0; y < size_.height; ++y) {
+      for (int word = 0; word < stride_; ++word) {
+        for (std::uint64_t bits = row(y)[word]; bits != 0; bits &= bits - 1) visit(cv::Point{word * 64 + std::countr_zero(bits), y});
+      }
+    }
+  }
+
+  /// Rows of bytes reach to a multiple of 64, as those of a Frame and of padded_plane() do.
+  void set_row(int y, const std::uint8_t* bytes, std::uint8_t least);
+  /// Writes 0 and 255.
+  void get_row(int y, std::uint8_t* bytes) const;
+
+  void clear();
+  void fill(int y, int first, int end, bool value);
+  void fill(cv::Rect cells, bool value);
+  BitMask& operator&=(const BitMask& other);
+  BitMask& operator|=(const BitMask& other);
+  BitMask& operator-=(const BitMask& other);
+  BitMask& invert();
+
+  /// With a square of side 2 * radius + 1. What lies outside neither adds nor takes away.
+  BitMask& dilate(int radius);
+  BitMask& erode(int radius) { return invert().dilate(radius).invert(); }
+  BitMask& close(int radius) { return dilate(radius).erode(radius); }
+  BitMask& open(int radius) { return erode(radius).dilate(radius); }
+  /// Each cell takes the value of most of its 3x3 square. Edge cells repeat outside.
+  BitMask& smooth();
+
+ private:
+  [[nodiscard]] std::uint64_t* row(int y) { return &words_[static_cast<std::size_t>(y + kMaxRadius) * stride_]; }
+  [[nodiscard]] const std::uint64_t* row(int y) const { return &words_[static_cast<std::size_t>(y + kMaxRadius) * stride_]; }
+  [[nodiscard]] std::size_t word_count() const { return static_cast<std::size_t>(size_.height) * stride_; }
+  void clear_margin(int y);
+
+  // Clear margins of kMaxRadius lie around and between the rows, so the kernels can treat them as one long row.
+  cv::Size size_;
+  int stride_ = 0;
+  std::vector<std::uint64_t> words_;
+};
+
+}  // namespace rpca

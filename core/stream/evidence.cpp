@@ -1,0 +1,92 @@
+#include "stream/evidence.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "image/grid.hpp"
+#include "stream/parallel.hpp"
+#include "stream/tune.hpp"
+
+namespace rpca {
+namespace {
+
+kernels::EvidenceRow tolerances(const Observation& seen, double sensitivity) {
+  const bool full_range = seen.grid.format().full_range;
+  // Each quarter of the sensitivity's range is a factor of 1.7 in all tolerances.
+  const auto scale = static_cast<float>(std::exp2(3 * (0.5 - sensitivity)));
+  const float level = full_range ? 1 : 219.0F / 255;
+  const auto scaled = [&](float levels, float slope, float noise_share, float extra_noise) {
+    return kernels::Tolerance{scale * (levels * level + noise_share * extra_noise), scale * slope, scale * noise_share};
+  };
+  const float extra = TUNE(xs, 1) * seen.extra_noise;
+  return {.black = full_range ? 0.0F : 16.0F,
+          .luma = scaled(TUNE(y0, 4.5), TUNE(y1, 0.06), TUNE(yk, 3), extra),
+          .colour = scaled(TUNE(c0, 4.5), TUNE(c1, 0), TUNE(ck, 3), TUNE(xc, 0) * extra),
+          .edge = scaled(TUNE(e0, 7), TUNE(e1, 0.4), TUNE(ek, 2), extra),
+          .deepest_shadow = TUNE(s_deep, 0.4),
+          .highest_score = TUNE(cap, 2)};
+}
+
+}  // namespace
+
+Evidence::Evidence(cv::Size cells)
+    : changed{cells}, strong{cells}, solid{cells}, new_edges{cells}, core{cells},
+      change_{padded_plane(cells)}, solid_{padded_plane(cells)}, distance_{padded_plane(cells)}, row_has_change_(cells.height) {}
+
+void Evidence::gather(const Observation& seen, const Noise& noise, double sensitivity) {
+  for (BitMask* bits : {&changed, &strong, &solid, &new_edges, &core}) bits->clear();
+  score(seen, noise, sensitivity);
+  for_each_band(change_.rows, 16 * change_.cols, [&](int first, int end) { pool(first, end); });
+}
+
+void Evidence::score(const Observation& seen, const Noise& noise, double sensitivity) {
+  const int width = change_.cols;
+  const cv::Mat1b frame = plane_of(seen.grid);
+  const cv::Mat1b background = plane_of(seen.background);
+  for_each_band(change_.rows, 24 * width, [&](int first, int end) {
+    std::vector<std::uint8_t> edges = scratch_row(width);
+    kernels::EvidenceRow row = tolerances(seen, sensitivity);
+    row.new_edge = edges.data();
+    for (int y = first; y < end; ++y) {
+      const int above = std::max(y - 1, 0);
+      const int below = std::min(y + 1, change_.rows - 1);
+      row.frame = components_of(seen.grid, y);
+      row.background = components_of(seen.background, y);
+      row.frame_around = {frame[above], frame[below]};
+      row.background_around = {background[above], background[below]};
+      row.luma_noise = noise.luma[y];
+      row.colour_noise = noise.colour[y];
+      row.change = change_[y];
+      row.solid = solid_[y];
+      row.distance = distance_[y];
+      row_has_change_[y] = kernels::mask().evidence(row, width);
+      if (row_has_change_[y] != 0) new_edges.set_row(y, edges.data(), 1);
+      for (std::uint8_t* scores : {row.change, row.solid, row.distance}) {
+        scores[0] = scores[std::min(1, width - 1)];
+        scores[width - 1] = scores[std::max(width - 2, 0)];
+      }
+    }
+  });
+}
+
+void Evidence::pool(int first, int end) {
+  const kernels::MaskKernels& kernels = kernels::mask();
+  const int width = change_.cols;
+  std::vector<std::uint8_t> work = scratch_row(width);
+  std::vector<std::uint8_t> pooled = scratch_row(width);
+  const auto at = [](float score) { return static_cast<std::uint8_t>(std::lround(score * kernels::kUnitScore)); };
+  for (int y = first; y < end; ++y) {
+    const auto rows = row_has_change_.begin();
+    if (std::none_of(rows + std::max(y - 2, 0), rows + std::min(y + 3, change_.rows), std::identity{})) continue;
+    kernels.box_mean(rows_around(change_, y), width, work.data(), pooled.data());
+    changed.set_row(y, pooled.data(), at(TUNE(lo, 0.94)));
+    if (!changed.any_in_row(y)) continue;
+    strong.set_row(y, pooled.data(), at(TUNE(hi, 1.6)));
+    kernels.box_mean(rows_around(solid_, y), width, work.data(), pooled.data());
+    solid.set_row(y, pooled.data(), at(TUNE(s_lo, 0.94)));
+    kernels.near_peak(rows_around(distance_, y), TUNE(t_a, 0.3), width, work.data(), pooled.data());
+    core.set_row(y, pooled.data(), 1);
+  }
+}
+
+}  // namespace rpca

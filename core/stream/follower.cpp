@@ -1,0 +1,227 @@
+#include "stream/follower.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <stdexcept>
+
+#include "image/grid.hpp"
+#include "stream/consensus.hpp"
+#include "stream/limits.hpp"
+#include "stream/settling.hpp"
+#include "stream/tune.hpp"
+
+namespace rpca {
+
+Follower::Follower(const VideoFormat& format, const Settings& settings, Pacing pacing)
+    : settings_{settings},
+      pacing_{pacing},
+      geometry_{checked_geometry(format, settings)},
+      workers_{settings.threads, pacing},
+      reducer_{geometry_},
+      observer_{geometry_} {}
+
+const Observation& Follower::look(ConstFrameView frame, double timestamp) {
+  clock_.advance(timestamp);
+  ++frames_;
+  previews_ahead_ = std::max<std::int64_t>(previews_ahead_ - 1, 0);
+  follow_levels(frame);
+  const bool surveyed = survey_.has_value();
+  if (surveyed) begin_from_survey();
+  if (!learner_) begin(reducer_.picture_of(frame));
+  if (!settings_.freeze && learner_->collect_update(pacing_)) ++solves_;
+  observe(frame);
+  if (surveyed) {
+    // What stays for most of the survey but has not come yet would be a ghost in the first frames.
+    learner_->habits().vouch(observer_.last().grid, kSettlingSeconds);
+    if (learner_->adopt_settled(observer_.last())) observe(frame);
+    learner_->habits().vouch(observer_.last().grid, 0);
+  }
+  scene_changed_ = false;
+  if (!settings_.freeze) follow_scene(frame);
+  return observer_.last();
+}
+
+void Follower::learn() {
+  if (settings_.freeze) return;
+  workers_.run([&] { learner_->learn(observer_.last(), clock_); });
+  if (!defers_updates_) learner_->start_update_if_due(clock_);
+}
+
+void Follower::preview(ConstFrameView frame, double timestamp) {
+  ++previews_ahead_;
+  follow_levels(frame);
+  if (!learner_) {
+    if (!survey_) {
+      survey_.emplace(geometry_, settings_.window);
+      survey_clock_ = Clock{Clock::Holes::kKeep};
+    }
+    survey_clock_.advance(timestamp);
+    workers_.run([&] { survey_->add(frame, survey_clock_.now()); });
+    return;
+  }
+  const double lead = clock_.lead(timestamp);
+  const double time = clock_.now() + std::min(lead > 0 ? lead : static_cast<double>(previews_ahead_) * clock_.frame_time(), settings_.history);
+  if (settings_.freeze || !learner_->wants_sample(time)) return;
+  workers_.run([&] {
+    scout().expect(model());
+    const Observation& seen = scout().observe(frame, model(), learner_->habits().noise(), settings_);
+    if (!SceneWatch::in_doubt(seen)) learner_->add_sample(seen, time);
+  });
+}
+
+void Follower::observe(ConstFrameView frame) {
+  workers_.run([&] { observer_.observe(frame, model(), learner_->habits().noise(), settings_); });
+}
+
+Observer& Follower::scout() { return scout_ ? *scout_ : scout_.emplace(geometry_); }
+
+void Follower::begin(Picture picture) {
+  learner_.reset();
+  scene_watch_ = {};
+  workers_.run([&] {
+    learner_.emplace(geometry_, settings_, workers_, std::move(picture), clock_.now());
+    observer_.expect(model());
+  });
+}
+
+void Follower::begin_from_survey() {
+  std::vector<Shot> shots = std::move(survey_->shots());
+  survey_.reset();
+  // However long the survey, the window must have room for what comes after `history`.
+  const double squeeze = std::min(settings_.history / shots.back().time, 1.0);
+  for (Shot& shot : shots) shot.time = clock_.now() + squeeze * shot.time;
+  Picture picture;
+  workers_.run([&] { picture = consensus(geometry_, shots); });
+  begin(std::move(picture));
+  replay(std::move(shots));
+}
+
+// Shows the shots to a new learner: once for their noise, and again to become its samples.
+void Follower::replay(std::vector<Shot> shots) {
+  const float kSecondsPerShot = TUNE(replay, 0.15);
+  Habits& habits = learner_->habits();
+  workers_.run([&] {
+    for (const bool keep : {false, true}) {
+      for (Shot& shot : shots) {
+        observer_.expect(model());
+        const Observation& seen = observer_.observe(shot.picture.full.view(), model(), habits.noise(), settings_);
+        const bool fits = !SceneWatch::in_doubt(seen);
+        if (fits) habits.learn(seen, kSecondsPerShot);
+        if (fits && keep) learner_->add_sample(seen, shot.time);
+        if (keep) shot.picture = {};
+      }
+    }
+  });
+  if (learner_->update_now(clock_.now())) ++solves_;
+  learner_->backdate(clock_.now() - std::max(settings_.history, 60.0));
+  observer_.expect(model());
+  habits.vouch(observer_.last().background, 0);
+}
+
+void Follower::follow_scene(ConstFrameView frame) {
+  scene_changed_ = recall_last_scene(frame);
+  if (!scene_changed_ && scene_watch_.is_new_scene(observer_.last(), clock_.now())) {
+    scene_changed_ = true;
+    last_scene_ = model();
+    begin(reducer_.picture_of(frame));
+  }
+  if (scene_changed_) observe(frame);
+}
+
+// Lights go off and on again. Whoever turns them on is in the picture, so it helps to know the lit room already.
+bool Follower::recall_last_scene(ConstFrameView frame) {
+  const Observation& seen = observer_.last();
+  if (!last_scene_ || !SceneWatch::in_doubt(seen) || TUNE(no_recall, 0)) return false;
+  const Observation& recalled = scout().last();
+  workers_.run([&] {
+    scout().expect(*last_scene_);
+    scout().observe(frame, *last_scene_, learner_->habits().noise(), settings_);
+  });
+  if (SceneWatch::in_doubt(recalled) || recalled.lost_texture > 0.6F || recalled.coverage > TUNE(recall, 0.7) * seen.coverage) return false;
+  Picture picture = last_scene_->draw({.coefficients = recalled.lighting.coefficients, .gain = {}});
+  last_scene_ = model();
+  begin(std::move(picture));
+  learner_->habits().vouch(recalled.grid, 0);
+  return true;
+}
+
+void Follower::follow_levels(ConstFrameView frame) {
+  const std::optional<Levels> levels = gauge_.measure(geometry_.full, frame);
+  if (!levels) return;
+  const Snapshot learned = snapshot();
+  learner_.reset();
+  last_scene_.reset();
+  geometry_.full.set_levels(*levels);
+  if (survey_) {
+    for (Shot& shot : survey_->shots()) reducer_(shot.picture.full.view(), shot.picture.grid.view());
+  }
+  if (!learned.samples.empty()) restore(learned);
+}
+
+Frame Follower::plate() {
+  if (!survey_) throw std::invalid_argument("there is no frame to make a plate from");
+  begin_from_survey();
+  std::vector<Coefficients> lights;
+  for (const Sample& sample : learner_->idle_window().samples()) lights.push_back(sample.coefficients);
+  std::ranges::sort(lights);
+  return model().draw({.coefficients = lights[lights.size() / 2], .gain = {}}).full;
+}
+
+Snapshot Follower::snapshot() const {
+  Snapshot snapshot{geometry_.full.format(), {}};
+  if (!learner_) return snapshot;
+  const std::vector<Sample>& samples = learner_->idle_window().samples();
+  const double now = std::max(clock_.now(), samples.back().time);
+  for (const Sample& sample : samples) {
+    Frame picture{snapshot.format, sample.picture.full.view()};
+    learner_->repaint(sample, picture);
+    snapshot.samples.push_back({now - sample.time, std::move(picture)});
+  }
+  return snapshot;
+}
+
+void Follower::restore(const Snapshot& snapshot) {
+  const VideoFormat& format = geometry_.full.format();
+  if (snapshot.samples.empty()) throw std::invalid_argument("the saved model has no samples");
+  for (const Snapshot::Sample& sample : snapshot.samples) {
+    const VideoFormat& saved = sample.picture.format();
+    if (!sample.picture.view()) throw std::invalid_argument("the saved model has an empty sample");
+    if (saved.pixel == format.pixel && size_of(saved) == size_of(format)) continue;
+    throw std::invalid_argument(fmt::format("the saved model is for {}x{} {}, but the video is {}x{} {}", saved.width, saved.height,
+                                            saved.pixel->name, format.width, format.height, format.pixel->name));
+  }
+  learner_.reset();
+  last_scene_.reset();
+  survey_.reset();
+  for (const Snapshot::Sample& sample : snapshot.samples) follow_levels(sample.picture.view());
+  std::vector<Shot> shots;
+  for (const Snapshot::Sample& sample : snapshot.samples) {
+    shots.push_back({clock_.now() - sample.age, reducer_.picture_of(sample.picture.view()), {}});
+  }
+  // The newest sample may be a flash that no update has seen yet.
+  const auto start = shots.end() - std::min<std::ptrdiff_t>(std::ssize(shots) / 2, 3) - 1;
+  begin(std::move(start->picture));
+  shots.erase(start);
+  replay(std::move(shots));
+}
+
+void Follower::reset() {
+  learner_.reset();
+  last_scene_.reset();
+  survey_.reset();
+  gauge_ = {};
+}
+
+bool Follower::is_reliable() const {
+  constexpr double kWarmUpSeconds = 1.5;
+  return (settings_.freeze || learner_->age(clock_.now()) >= kWarmUpSeconds) && !SceneWatch::is_upset(observer_.last());
+}
+
+EngineStats Follower::stats() const {
+  EngineStats stats{.frames = frames_, .solves = solves_};
+  if (learner_) learner_->describe(clock_.now(), stats);
+  return stats;
+}
+
+}  // namespace rpca

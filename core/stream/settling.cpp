@@ -1,0 +1,95 @@
+#include "stream/settling.hpp"
+
+#include "image/grid.hpp"
+#include "image/regions.hpp"
+#include "stream/tune.hpp"
+
+namespace rpca {
+namespace {
+
+// What is known of one still region of the mask.
+struct Case {
+  float outline = 0;          // its length
+  float free_outline = 0;     // the part of that beside the background, rather than beside moving foreground
+  float frame_step = 0;       // the sum of the steps across the free outline, in the frame
+  float background_step = 0;  // and in the background
+  cv::Vec3f timers;           // summed over `samples` cells
+  float samples = 0;
+
+  void cross_outline(const Observation& seen, cv::Point edge, cv::Point outward) {
+    const cv::Point inside = edge - TUNE(g_in, 2) * outward;
+    const cv::Point outside = edge + TUNE(g_out, 2) * outward;
+    const cv::Rect whole{{}, seen.mask.size()};
+    if (!whole.contains(inside) || !whole.contains(outside)) return;
+    ++outline;
+    if (seen.mask.at(outside)) return;
+    ++free_outline;
+    const auto step = [&](const Frame& grid) {
+      const ConstFrameView view = grid.view();
+      int sum = 0;
+      for (int c = 0; c < grid.format().pixel->component_count(); ++c) {
+        sum += std::abs(view.row(c, inside.y)[inside.x] - view.row(c, outside.y)[outside.x]);
+      }
+      return static_cast<float>(sum);
+    };
+    frame_step += step(seen.grid);
+    background_step += step(seen.background);
+  }
+
+  [[nodiscard]] bool has_settled(float hold) const {
+    const auto [still, proof, held] = (timers / samples).val;
+    if (held > hold) return true;
+    const bool outlined = free_outline > TUNE(g_free, 0.3) * outline && free_outline >= TUNE(g_min, 10);
+    // A background that was long seen is rarely wrong, and a piece of a larger object easily looks like a ghost.
+    const bool doubtful = proof > TUNE(g_proven, 5) && free_outline < TUNE(g_pfree, 0.8) * outline;
+    if (outlined && background_step > (doubtful ? TUNE(g_pratio, 4) : TUNE(g_ratio, 1.6)) * frame_step) return true;
+    // With no verdict from the outline, what has been there for much longer wins.
+    return still > TUNE(g_outlast, 2) * proof && (outlined ? frame_step < TUNE(g_obj, 1.3) * background_step : proof < TUNE(g_nosup, 0.1));
+  }
+};
+
+std::vector<Case> examine(const Regions& regions, const BitMask& cells, const Observation& seen, const Habits& habits) {
+  std::vector<Case> cases(regions.regions().size());
+  for (const Regions::Run& run : regions.runs()) {
+    Case& region = cases[run.region];
+    region.cross_outline(seen, {run.first, run.y}, {-1, 0});
+    region.cross_outline(seen, {run.end - 1, run.y}, {1, 0});
+    for (const int down : {-1, 1}) {
+      const int y = run.y + down;
+      if (y < 0 || y >= cells.size().height) continue;
+      for (int x = cells.find(y, run.first, false); x < run.end; x = cells.find(y, x + 1, false)) {
+        region.cross_outline(seen, {x, run.y}, {0, down});
+      }
+    }
+    for (int x = run.first + 1; x < run.end; x += 4, ++region.samples) region.timers += habits.timers({x, run.y});
+  }
+  return cases;
+}
+
+}  // namespace
+
+BitMask find_settled(const Observation& seen, const Habits& habits, float hold) {
+  BitMask settled{seen.mask.size()};
+  if (seen.coverage == 0 || TUNE(no_settle, 0)) return settled;
+  BitMask calm = habits.still_for(kSettlingSeconds);
+  calm.close(1);
+  BitMask candidates = calm;
+  (candidates &= seen.mask).open(1);
+  Regions regions;
+  regions.find(candidates);
+  const std::vector<Case> cases = examine(regions, candidates, seen, habits);
+  regions.fill(settled, true, [&](int i) { return cases[i].samples > 0 && cases[i].has_settled(hold); });
+  (settled.dilate(TUNE(g_dil, 3)) &= calm) -= seen.unseen;
+
+  // What never keeps still is learned as well, a cell at a time, once it has covered the cell for too long.
+  Regions covered;
+  covered.find(seen.mask);
+  for (const Regions::Run& run : covered.runs()) {
+    for (int x = run.first; x < run.end; ++x) {
+      if (habits.timers({x, run.y})[2] > 1.5F * hold + 2) settled.fill(run.y, x, x + 1, true);
+    }
+  }
+  return settled;
+}
+
+}  // namespace rpca

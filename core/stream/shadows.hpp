@@ -1,0 +1,13 @@
+#pragma once
+
+#include "stream/evidence.hpp"
+
+namespace rpca {
+
+/// Takes cast shadows out of `mask`.
+///
+/// A darker patch of the background's colour is a shadow if the background's texture shows through it. Where there is
+/// no texture to judge by, it is one if its outline is soft or it hangs on a solid object.
+void remove_shadows(const Evidence& evidence, const Observation& seen, BitMask& mask);
+
+}  // namespace rpca
