@@ -80,7 +80,7 @@ Parts solve_elementwise_rpom(const Problem& problem) {
   return pursue(problem, {.penalty = {options.gamma.value_or(0.5), options.p}, .mean = options.mean, .rho = 1.3});
 }
 
-// Reweighted l1 minimisation (Candes, Wakin and Boyd 2008). Values that were far off become nearly free to set aside.
+// Reweighted l1 minimisation (Candes, Wakin and Boyd 2008). Values that were far off become ever cheaper to set aside.
 // The rest can then cost more than the outliers would have allowed, which keeps rare rows out of the sparse part.
 Parts refit(const Problem& problem, Parts parts, int round) {
   const Tiling& tiling = problem.tiling;
@@ -95,6 +95,9 @@ Parts refit(const Problem& problem, Parts parts, int round) {
   if (magnitudes == 0) return parts;
   const double typical_outlier = sum_of([](double e) { return e * e; }) / magnitudes;
   const double doubt = 0.15 * typical_outlier / std::pow(1.5, round);
+  // At first outliers cost as much as they safely can, so that a true feature that was taken for one can come back.
+  const double outlier_share = magnitudes / typical_outlier / static_cast<double>(problem.data.values().size());
+  const double least = std::min(0.75 / std::sqrt(outlier_share), 3.0) / std::pow(1.3, round);
   const double trust = 4 * std::pow(1.2, round);
   tiling.for_each([&](std::size_t, std::size_t t) {
     Tile& tile = weights[t];
@@ -104,7 +107,7 @@ Parts refit(const Problem& problem, Parts parts, int round) {
       // A row that is off everywhere was fitted badly, and is not a row of outliers.
       const double scale = doubt + 2 * median(row);
       for (std::size_t j = 0; j < row.size(); ++j)
-        tile(j, i) = static_cast<float>(trust / (1 + tile(j, i) * tile(j, i) / (scale * scale)));
+        tile(j, i) = static_cast<float>(std::max(least, trust / (1 + tile(j, i) * tile(j, i) / (scale * scale))));
     }
   });
   parts.low_rank = {};

@@ -80,7 +80,7 @@ std::vector<Flag> SolverFlags::flags() {
        only_for({kPssv}, any_number("rank", "Singular values that cost nothing.", options_.rank)),
        only_for({kRpcag}, any_number("neighbours", "Of each sample in the default graph.", options_.neighbours)),
        only_for({kPcps}, any_number("kappa", "Trust in the side information.", options_.kappa)),
-       any_number("refits", "Further rounds that trust the values found clean. 4 to 6 suit impulse noise.",
+       any_number("refits", "Further rounds that trust the values found clean. 4 suits impulse noise.",
                   options_.refits),
        switch_flag("no-normalize", "Solve in the data's own scale, not on columns of unit length.", no_normalize_),
        any_number("rho", "Growth of the penalty. Nearer to 1 is slower and ends nearer to the optimum.", options_.rho),

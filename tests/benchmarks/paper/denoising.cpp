@@ -27,13 +27,20 @@ double ssim(const cv::Mat1d& a, const cv::Mat1d& b) {
   return cv::mean(above / below)[0];
 }
 
-double mean_ssim(const Matrix& found, const Matrix& truth) {
+// A mean of decibels hides a few bad bands, so the worst is shown too.
+std::string scores(const Matrix& found, const Matrix& truth) {
   const cv::Mat a = as_mat(found).t();
   const cv::Mat b = as_mat(truth).t();
-  double sum = 0;
-  for (int band = 0; band < a.rows; ++band)
-    sum += ssim(a.row(band).reshape(1, kPinesSide), b.row(band).reshape(1, kPinesSide));
-  return sum / a.rows;
+  double psnr_sum = 0;
+  double ssim_sum = 0;
+  double worst = std::numeric_limits<double>::infinity();
+  for (int band = 0; band < a.rows; ++band) {
+    const double psnr = cv::PSNR(a.row(band), b.row(band), 1);
+    psnr_sum += psnr;
+    worst = std::min(worst, psnr);
+    ssim_sum += ssim(a.row(band).reshape(1, kPinesSide), b.row(band).reshape(1, kPinesSide));
+  }
+  return fmt::format("{:.1f} ({:.0f}) / {:.2f}", psnr_sum / a.rows, worst, 100 * ssim_sum / a.rows);
 }
 
 }  // namespace
@@ -44,7 +51,7 @@ void run_denoising(const fs::path& data) {
     std::vector<std::string> row{name};
     for (const double share : {0.1, 0.2, 0.3, 0.4}) {
       const Matrix found = converge(salt_and_pepper(clean, share, 1), options(share)).low_rank;
-      row.push_back(fmt::format("{:.1f} / {:.2f}", mean_psnr(found, clean), 100 * mean_ssim(found, clean)));
+      row.push_back(scores(found, clean));
     }
     print_row(row);
   };
@@ -52,13 +59,13 @@ void run_denoising(const fs::path& data) {
   // The cube is made of this many spectra.
   constexpr int kRank = 17;
   std::vector<Contender> contenders = baselines(kRank);
-  contenders.push_back({"rpca + 6 refits", contenders.front().options});
-  contenders.back().options.refits = 6;
+  contenders.push_back({"rpca + 4 refits", contenders.front().options});
+  contenders.back().options.refits = 4;
   contenders.push_back({"arpca", arpca(1.5, 1, 0.8, false)});
-  contenders.push_back({"arpca + 6 refits", contenders.back().options});
-  contenders.back().options.refits = 6;
+  contenders.push_back({"arpca + 4 refits", contenders.back().options});
+  contenders.back().options.refits = 4;
 
-  print_head("Indian Pines: mean PSNR in dB / mean SSIM in %", {"Noise", "10%", "20%", "30%", "40%"});
+  print_head("Indian Pines: mean PSNR in dB (worst band) / mean SSIM in %", {"Noise", "10%", "20%", "30%", "40%"});
   for (const Contender& contender : contenders) run_row(contender.name, [&](double) { return contender.options; });
   // Near 1 / sqrt(share) the noise itself becomes cheaper as a part of D than as a part of E.
   run_row("arpca, lambda by noise", [](double share) { return arpca(0.9 / std::sqrt(share), 1, 0.8, false); });

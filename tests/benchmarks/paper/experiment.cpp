@@ -78,15 +78,6 @@ Matrix read_pines(const fs::path& data) {
   return cube;
 }
 
-double mean_psnr(const Matrix& found, const Matrix& truth) {
-  cv::Mat1f errors;
-  cv::pow(as_mat(found) - as_mat(truth), 2, errors);
-  cv::Mat1d logarithms;
-  cv::reduce(errors, logarithms, 0, cv::REDUCE_AVG, CV_64F);
-  cv::log(logarithms, logarithms);
-  return -10 * cv::mean(logarithms)[0] / std::log(10);
-}
-
 void print_row(const std::vector<std::string>& cells) {
   for (const std::string& cell : cells) fmt::print("| {} ", cell);
   fmt::print("|\n");

@@ -46,8 +46,6 @@ struct Contender {
 inline constexpr int kPinesSide = 145;
 /// The simulated Indian Pines cube, with each band stretched to 0..1.
 [[nodiscard]] Matrix read_pines(const fs::path& data);
-/// The mean over the bands, in dB.
-[[nodiscard]] double mean_psnr(const Matrix& found, const Matrix& truth);
 
 void print_row(const std::vector<std::string>& cells);
 void print_head(const std::string& title, const std::vector<std::string>& cells);
