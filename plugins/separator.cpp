@@ -1,6 +1,8 @@
 #include "plugins/separator.hpp"
 
 #include <malloc.h>
+#include <chrono>
+#include <thread>
 #include <utility>
 
 #include "plugins/cutout.hpp"
@@ -128,7 +130,15 @@ bool Separator::save() {
 }
 
 void Separator::cancel() {
-  if (const std::shared_ptr<Scene> scene = share_scene()) scene->engine().cancel();
+  const std::shared_ptr<Scene> scene = share_scene();
+  if (!scene) return;
+  // The frame that is under way may yet begin a solve and wait for it.
+  while (true) {
+    const std::unique_lock idle{use_mutex_, std::try_to_lock};
+    scene->engine().cancel();
+    if (idle) return;
+    std::this_thread::sleep_for(std::chrono::milliseconds{1});
+  }
 }
 
 }  // namespace rpca::gst

@@ -37,6 +37,7 @@ class Separator {
   void save_at_end();
   void stop();
 
+  /// Abandons the solve, and returns once the scene is idle.
   void cancel();
   /// False if there is no model yet, or no file to save it to. Throws if the file cannot be written.
   bool save();

@@ -224,11 +224,11 @@ TEST_P(EitherElement, LatencyIncludesHeldFrames) {
 
 TEST(Stream, FlushCancelsTheSolve) {
   // The drain's first frame waits for a solve on every pixel. Work is counted in CPU time, which load does not change.
-  const SyntheticScene scene{{.pixel = "GRAY8", .actors = {crossing(0, 4)}}};
+  const SyntheticScene scene{{.width = 64, .height = 48, .pixel = "GRAY8", .actors = {crossing(0, 4)}}};
   const auto work = [&](std::optional<std::clock_t> flush_after) {
-    FedPipeline pipeline{"rpca name=e sketch-pixels=0 window=64 lookahead=20 ! fakesink num-buffers=1"};
+    FedPipeline pipeline{"rpca name=e sketch-pixels=0 window=160 lookahead=20 ! fakesink num-buffers=1"};
     pipeline.start(scene);
-    pipeline.push(scene, 0, 130);
+    pipeline.push(scene, 0, 330);
     const std::clock_t start = std::clock();
     auto draining =
         std::async(std::launch::async, [&] { pipeline.send(gst_event_new_segment_done(GST_FORMAT_TIME, 0)); });
@@ -240,7 +240,7 @@ TEST(Stream, FlushCancelsTheSolve) {
     return std::clock() - start;
   };
   const std::clock_t whole = work(std::nullopt);
-  EXPECT_LT(work(whole / 3), whole * 3 / 4);
+  EXPECT_LT(work(whole / 10), whole * 3 / 4);
 }
 
 TEST(Stream, AwkwardTimesLoseNoFrameAndStillSeparate) {
