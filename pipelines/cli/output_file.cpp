@@ -84,7 +84,8 @@ void FileClaims::claim_to_append(const fs::path& output) {
   if (output != "-" && fs::is_directory(status_of(output))) refuse(output, "is a folder, not a file");
 }
 
-OutputFile::OutputFile(fs::path name, FileClaims& claims) : name_{std::move(name)}, path_{name_} {
+OutputFile::OutputFile(fs::path name, FileClaims& claims)
+    : name_{std::move(name)}, path_{name_}, overwrite_{claims.overwrite()} {
   claims.claim(name_);
   const fs::file_status earlier = status_of(name_);
   if (name_ == "-") {
@@ -124,6 +125,9 @@ void OutputFile::commit(Ending ending) {
   if (replaces && fdatasync(descriptor_) != 0) fail_to_write(name_);
   if (close(std::exchange(descriptor_, -1)) != 0) fail_to_write(name_);
   const fs::path target = std::exchange(target_, {});
+  if (replaces && !overwrite_) {
+    refuse(name_, fmt::format("has appeared meanwhile, so the output is left in '{}'", path_.string()));
+  }
   if (replaces && ending == Ending::kPartial) {
     warn(fmt::format("'{}' is unchanged; the unfinished output is in '{}'", name_.string(), path_.string()));
   } else if (!target.empty() && std::rename(path_.c_str(), target.c_str()) != 0) {

@@ -28,6 +28,8 @@ class FileClaims {
   /// The same for a file that is added to or updated, and so may exist.
   void claim_to_append(const std::filesystem::path& output);
 
+  [[nodiscard]] bool overwrite() const { return overwrite_; }
+
  private:
   bool overwrite_;
   std::set<std::string> inputs_;
@@ -65,6 +67,7 @@ class OutputFile {
   std::filesystem::path name_;
   std::filesystem::path target_;  // empty when there is nothing to rename
   std::filesystem::path path_;
+  bool overwrite_;
   int descriptor_ = -1;
 };
 

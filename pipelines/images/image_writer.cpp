@@ -123,7 +123,11 @@ class SequenceWriter final : public Writer {
 
  private:
   void wait_until_left(std::size_t count) {
-    for (; jobs_.size() > count; jobs_.pop_front()) jobs_.front().get();
+    while (jobs_.size() > count) {
+      std::future<void> job = std::move(jobs_.front());
+      jobs_.pop_front();
+      job.get();
+    }
   }
 
   NumberedName name_;

@@ -159,7 +159,11 @@ std::vector<Flag> input_flags(InputOptions& options) {
 
 std::unique_ptr<Input> open_input(const InputOptions& options) {
   if (options.end <= options.start) throw UsageError("--end must be later than --start");
-  return std::make_unique<Excerpt>(open_source(options), options);
+  // A file is checked and protected as one, however it is named.
+  InputOptions plain = options;
+  if (const gst::TextPtr path{g_filename_from_uri(options.location.c_str(), nullptr, nullptr)})
+    plain.location = path.get();
+  return std::make_unique<Excerpt>(open_source(plain), plain);
 }
 
 }  // namespace rpca::cli

@@ -1,5 +1,7 @@
 #include "media/video_input.hpp"
 
+#include <fmt/core.h>
+
 #include <cmath>
 #include <fstream>
 #include <utility>
@@ -56,6 +58,7 @@ class VideoInput final : public Input {
       if (facts_.duration > start) facts_.duration -= start;
     }
     position_ = picture->time;
+    end_ = picture->time + picture->duration;
     return picture;
   }
 
@@ -68,8 +71,8 @@ class VideoInput final : public Input {
       const bool moved = decoder_->seek(std::fmax(time - lead, 0) + normaliser_.first_stream_time());
       landed_ = moved ? decode() : std::nullopt;
       if (!landed_ || landed_->time > time + kSameTime) continue;
-      // Key frames are further apart than this jump, so shorter ones would only decode the same frames again.
-      if (landed_->time <= position_) shortest_jump_ = 2 * (time - landed_->time);
+      // A jump that lands far behind where it began costs more than it saves.
+      shortest_jump_ = std::fmax(shortest_jump_, 2 * (position_ - landed_->time));
       return;
     }
     // Reading on from the start is slow, but right.
@@ -121,6 +124,10 @@ class VideoInput final : public Input {
     std::string problem = facts_.files.empty() ? "" : find_truncation(facts_.files[0]);
     if (!problem.empty() && position_ < 0 && decoder_->seekable()) problem += ", and its index or first frame is lost";
     if (problem.empty()) problem = damage();
+    // Of a remote file, only the length that it states can tell.
+    if (problem.empty() && facts_.files.empty() && decoder_->seekable() && end_ < 0.9 * facts_.duration - 0.5) {
+      problem = fmt::format("it ends long before the {:.2f} s that it states", facts_.duration);
+    }
     if (!problem.empty()) throw DamagedInput(problem);
   }
 
@@ -132,6 +139,7 @@ class VideoInput final : public Input {
   gst::BufferPtr palette_;
   std::optional<Picture> landed_;  // the first frame after a seek
   double position_ = -1;           // the time of the last frame that was returned
+  double end_ = 0;                 // and when it ends
   double shortest_jump_ = 1;
   bool corrupted_ = false;
 };

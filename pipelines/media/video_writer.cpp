@@ -88,6 +88,7 @@ class VideoWriter final : public Writer {
     try {
       action();
     } catch (const std::runtime_error& error) {
+      feed_.reset();  // a pipeline that has failed would never drain
       throw std::runtime_error(fmt::format("cannot write '{}': {}", file_.name().string(), error.what()));
     }
   }

@@ -5,7 +5,8 @@
 namespace rpca::cli {
 namespace {
 
-constexpr int kRunLength = 4;
+constexpr int kRunLength = 2;      // a pair shows what keeps still
+constexpr double kEarliest = 0.9;  // of the spacing
 constexpr double kMostFramesReadWhole = 2000;
 
 }  // namespace
@@ -15,9 +16,9 @@ std::optional<Picture> PlateSampler::next() {
     run_time_ = std::max(run_time_, last_time_ - spacing_ / 2) + spacing_;
     input_.skip_to(run_time_);
   }
-  // A run may begin at a key frame a little before its time, which saves decoding up to that time.
+  // A run may begin at a key frame before its time, which saves decoding up to that time.
   std::optional<Picture> picture = input_.next();
-  while (picture && picture->time < run_time_ - spacing_ / 2) picture = input_.next();
+  while (picture && picture->time < run_time_ - kEarliest * spacing_) picture = input_.next();
   if (!picture) return std::nullopt;
 
   if (taken_++ == 0) {

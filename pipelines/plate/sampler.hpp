@@ -10,7 +10,8 @@ namespace rpca::cli {
 /// The frames that a plate is made from: all of a short clip, and short runs spread evenly over a long one.
 class PlateSampler {
  public:
-  PlateSampler(Input& input, int runs) : input_{input}, runs_{runs} {}
+  /// `window` is the plate maker's, which chooses among twice as many runs.
+  PlateSampler(Input& input, int window) : input_{input}, runs_{2 * window} {}
 
   /// As Input::next().
   [[nodiscard]] std::optional<Picture> next();

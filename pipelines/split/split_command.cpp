@@ -69,6 +69,9 @@ class SplitCommand final : public Command {
       split_all(separator);
     } catch (const DamagedInput&) {
       damage = std::current_exception();
+    } catch (const std::exception&) {
+      if (separator.input().facts().live) rescue_outputs();
+      throw;
     }
     // A signal is how a live input normally ends.
     const bool interrupted = stop_requested() && !separator.input().facts().live;
@@ -131,6 +134,17 @@ class SplitCommand final : public Command {
   void report(std::span<const MotionEvent> events) {
     if (!log_) return;
     for (const MotionEvent& event : events) log_->write(event);
+  }
+
+  // What a camera sent cannot be read again, so the outputs that still work are kept.
+  void rescue_outputs() {
+    for (const Output& output : outputs_) {
+      try {
+        output.writer->finish(Ending::kPartial);
+      } catch (const std::exception& error) {
+        warn(error.what());
+      }
+    }
   }
 
   void finish(Separator& separator, Ending ending) {

@@ -19,8 +19,8 @@ cd "${CLIPS:-$scratch}"
 encode() {
   [[ -f $4 ]] && return
   # The frames go through a pipe to lose their times.
-  gst-launch-1.0 -q filesrc location=/dev/fd/3 ! decodebin ! videoconvertscale add-borders=false ! \
-    "video/x-raw,format=I420,width=$2,height=$3" ! identity eos-after=$(($1 + 1)) ! fdsink sync=false |
+  head -c $(($1 * $2 * $3 * 3 / 2)) <(gst-launch-1.0 -q filesrc location=/dev/fd/3 ! decodebin ! videoconvertscale ! \
+    "video/x-raw,format=I420,width=$2,height=$3" ! fdsink sync=false 2>/dev/null) |
     gst-launch-1.0 -q fdsrc blocksize=65536 ! rawvideoparse width="$2" height="$3" framerate=25/1 ! \
     x264enc speed-preset=veryfast pass=qual quantizer=23 vbv-buf-capacity=0 ! mp4mux ! filesink location="$4"
 }
@@ -29,8 +29,9 @@ encode() {
 repeat() {
   [[ -f $1.mp4 ]] && return
   encode 200 1920 1080 piece.mp4
-  for part in $(seq -w $(($1 / 8))); do ln -sf piece.mp4 "part-$1-$part.mp4"; done
-  gst-launch-1.0 -q splitmuxsrc location="part-$1-*.mp4" ! h264parse ! mp4mux ! filesink location="$1.mp4"
+  local part parts=()
+  for ((part = 0; part < $1 / 8; part++)); do parts+=(filesrc location=piece.mp4 ! qtdemux ! join.); done
+  gst-launch-1.0 -q concat name=join ! video/x-h264 ! mp4mux ! filesink location="$1.mp4" "${parts[@]}"
 }
 
 # Prints the seconds that the command takes.

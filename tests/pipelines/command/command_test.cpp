@@ -132,10 +132,10 @@ TEST_F(Command, NoOutputReplacesTheInputOrAnotherOutput) {
   fs::create_symlink("in.y4m", "soft.y4m");
   fs::create_hard_link("in.y4m", "hard.y4m");
   write("f%d.png", {clip[0], clip[1]});
-  for (const char* line :
-       {"split in.y4m --mask ./in.y4m", "split in.y4m --mask soft.y4m", "split in.y4m --mask hard.y4m",
-        "split - --mask in.y4m <in.y4m", "split . --mask f%d.png", "plate f%d.png f1.png",
-        "split in.y4m --save-model in.y4m", "split in.y4m --zones-picture f0.png --mask f%d.png"}) {
+  for (const char* line : {"split in.y4m --mask ./in.y4m", "split in.y4m --mask soft.y4m",
+                           "split file://$PWD/in.y4m --mask in.y4m", "split in.y4m --mask hard.y4m",
+                           "split - --mask in.y4m <in.y4m", "split . --mask f%d.png", "plate f%d.png f1.png",
+                           "split in.y4m --save-model in.y4m", "split in.y4m --zones-picture f0.png --mask f%d.png"}) {
     fail(fmt::format("rpca {} --overwrite", line), 1, "is an input");
   }
   for (const char* outputs :
@@ -164,6 +164,12 @@ TEST_F(Command, AnEarlierFileGoesOnlyWithOverwriteAndOnlyForAWholeResult) {
 
   succeed("rpca split in.y4m --background a.mkv --overwrite");
   EXPECT_EQ(read_whole("a.mkv").size(), 60);
+}
+
+TEST_F(Command, AFileThatAppearsDuringTheRunIsNotReplaced) {
+  fail("(cat in.y4m; echo theirs >m.y4m) | rpca split - --mask m.y4m", 1, "left in 'm.partial.y4m'");
+  EXPECT_EQ(contents("m.y4m"), "theirs\n");
+  EXPECT_EQ(read_whole("m.partial.y4m").size(), 60);
 }
 
 TEST_F(Command, ASignalLeavesPlayableFiles) {

@@ -219,7 +219,7 @@ TEST_F(Video, APlateOfALongClipTakesShortRunsFromAllOfIt) {
     Pictures pictures;
     while (const auto picture = sampler.next()) pictures.push_back(*picture);
     ASSERT_GE(pictures.size(), 32) << muxer;
-    EXPECT_LE(pictures.size(), 40) << muxer;
+    EXPECT_LE(pictures.size(), 36) << muxer;
     EXPECT_GT(pictures.back().time, 200) << muxer;
     EXPECT_NEAR(pictures[17].time - pictures[16].time, 0.1, 1e-3) << muxer;
   }
