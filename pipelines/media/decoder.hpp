@@ -4,11 +4,11 @@
 
 #include <atomic>
 #include <cstdint>
-#include <mutex>
-#include <optional>
 #include <string>
 
+#include "media/loss_counter.hpp"
 #include "media/pipeline.hpp"
+#include "media/repairs.hpp"
 #include "plugins/handles.hpp"
 
 namespace rpca::cli {
@@ -40,23 +40,17 @@ class Decoder {
  private:
   void on_element(GstElement* element);
   void on_pad(GstPad* pad);
-  void on_parser_event(GstPadProbeInfo* probe);
-  GstPadProbeReturn on_coded_data(GstPadProbeInfo* probe);
-  void on_sink_event(GstPadProbeInfo* probe);
-  [[nodiscard]] bool demuxer_gave_up();
+  GstPadProbeReturn on_sink_event(GstPadProbeInfo* probe);
   void read_problems();
 
   Track track_;
   std::atomic<bool> has_sound_ = false;
   std::atomic<bool> has_video_ = false;
   std::atomic<bool> all_pads_seen_ = false;
-  std::atomic<bool> awaiting_key_frame_ = false;
-  std::atomic<bool> matroska_ = false;
   std::atomic<bool> seekable_ = false;
   std::atomic<GstVideoOrientationMethod> orientation_ = GST_VIDEO_ORIENTATION_IDENTITY;
-  std::mutex mutex_;
-  std::string container_colorimetry_;   // under mutex_
-  gst::ObjectPtr<GstElement> demuxer_;  // under mutex_
+  Repairs repairs_;
+  LossCounter losses_;
   bool delivered_ = false;
   bool failed_ = false;
   std::string trouble_;

@@ -8,6 +8,8 @@
 #include <fstream>
 #include <string_view>
 
+#include "media/input.hpp"
+
 namespace rpca::cli {
 namespace {
 
@@ -65,22 +67,52 @@ Offset end_of_riff(File& file) {
   return at;
 }
 
-// A file that was written live has a segment and clusters of unknown size, so the walk goes into those.
+// Steps from cluster to cluster. In a file that was written live their sizes are unknown, so it goes into them.
 Offset end_of_ebml(File& file) {
   constexpr Offset kSegment = 0x18538067;
   const auto length_at = [&](Offset at) { return std::countl_zero(static_cast<std::uint8_t>(file.number(at, 1))) + 1; };
   Offset at = 0;
-  while (at < file.size()) {
+  Offset stated_end = 0;
+  while (at < (stated_end > 0 ? stated_end : file.size()) && stated_end <= file.size()) {
     const int id_length = length_at(at);
     const int size_length = length_at(at + id_length);
-    if (id_length > 4 || size_length > 8) return 0;
-    const Offset id = file.number(at, id_length);
+    if (id_length > 4 || size_length > 8) {
+      if (stated_end > 0) throw DamagedInput(fmt::format("it is damaged near byte {}", at));
+      return 0;
+    }
+    const bool segment = file.number(at, id_length) == kSegment;
     const Offset unknown = (Offset{1} << (7 * size_length)) - 1;
     const Offset size = file.number(at + id_length, size_length) & unknown;
-    at += id_length + size_length + (size == unknown ? 0 : size);
-    if (id == kSegment && size != unknown && size != 0) break;
+    at += id_length + size_length;
+    if (size == unknown) continue;
+    if (segment && size > 0) stated_end = at + size;
+    if (!segment) at += size;
   }
-  return at;
+  return std::max(at, stated_end);
+}
+
+// The data object follows the header object, and each states its size after a 16-byte name.
+Offset end_of_asf(File& file) {
+  const Offset header = file.number(16, 8, std::endian::little);
+  return header + file.number(header + 16, 8, std::endian::little);
+}
+
+// Each tag is followed by its own size.
+bool ends_inside_flv_tag(File& file) {
+  constexpr Offset kTagHeader = 11;
+  const Offset size = file.number(file.size() - 4, 4);
+  return size + 4 > file.size() || file.number(file.size() - 4 - size + 1, 3) + kTagHeader != size;
+}
+
+bool ends_inside_ogg_page(File& file) {
+  constexpr Offset kLongestPage = 65307;
+  constexpr Offset kPageHeader = 27;
+  const Offset from = file.size() - std::min(file.size(), kLongestPage);
+  const std::size_t found = file.bytes(from, file.size() - from).rfind("OggS");
+  if (found == std::string::npos) return false;
+  Offset end = from + found + kPageHeader;
+  for (const char length : file.bytes(end, file.number(end - 1, 1))) end += 1 + static_cast<std::uint8_t>(length);
+  return end > file.size();
 }
 
 // Whether the file is a transport stream that ends inside a packet. It may well begin inside one.
@@ -118,6 +150,12 @@ std::string find_truncation(const std::filesystem::path& path) {
     promised = end_of_riff(file);
   } else if (head.starts_with("\x1a\x45\xdf\xa3")) {
     promised = end_of_ebml(file);
+  } else if (head.starts_with("\x30\x26\xb2\x75")) {
+    promised = end_of_asf(file);
+  } else if (head.starts_with("FLV\x01")) {
+    cut = ends_inside_flv_tag(file);
+  } else if (head.starts_with("OggS")) {
+    cut = ends_inside_ogg_page(file);
   } else if (head.starts_with("GIF8")) {
     cut = !ends_with(file, ";");
   } else if (head.starts_with("\xff\xd8\xff")) {

@@ -82,9 +82,7 @@ class VideoInput final : public Input {
     decoder_ = std::make_unique<Decoder>(uri_, Track::kVideo);
   }
 
-  [[nodiscard]] std::string damage() const override {
-    return decoder_->trouble().empty() && corrupted_ ? "some frames are damaged" : decoder_->trouble();
-  }
+  [[nodiscard]] std::string damage() const override { return decoder_->trouble(); }
 
   [[nodiscard]] SoundSource sound(double start, double end) const override {
     if (!decoder_->has_sound()) return {};
@@ -101,7 +99,6 @@ class VideoInput final : public Input {
     gst::SamplePtr sample = decoder_->next();
     if (!sample) return std::nullopt;
     add_missing_palette(sample);
-    if (GST_BUFFER_FLAG_IS_SET(gst_sample_get_buffer(sample.get()), GST_BUFFER_FLAG_CORRUPTED)) corrupted_ = true;
     try {
       return normaliser_(sample.get(), decoder_->orientation());
     } catch (const std::runtime_error& error) {
@@ -141,7 +138,6 @@ class VideoInput final : public Input {
   double position_ = -1;           // the time of the last frame that was returned
   double end_ = 0;                 // and when it ends
   double shortest_jump_ = 1;
-  bool corrupted_ = false;
 };
 
 }  // namespace

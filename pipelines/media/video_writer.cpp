@@ -49,7 +49,7 @@ constexpr std::string_view kAac = "avenc_aac aac-coder=fast";
 constexpr std::array kContainers{
     Container{".mp4", for_h264, kH264, kAac, "mp4mux"},
     Container{".mov", for_h264, kH264, kAac, "qtmux"},
-    Container{".mkv", lossless, "videoconvert dither=none ! avenc_ffv1 threads=0", "flacenc", "matroskamux"},
+    Container{".mkv", lossless, "avenc_ffv1 threads=0", "flacenc", "matroskamux"},
     Container{".webm", playable,
               "vp9enc deadline=1 cpu-used=6 row-mt=true threads=4 lag-in-frames=0 "
               "min-quantizer=20 max-quantizer=28",
@@ -95,15 +95,18 @@ class VideoWriter final : public Writer {
 
   void start(const GstVideoInfo& first) {
     const GstVideoInfo info = container_.format(first);
+    std::string description;
     if (GST_VIDEO_INFO_FORMAT(&info) == GST_VIDEO_FORMAT_Y444_16LE) {
+      description = "videoconvert dither=none matrix-mode=none ! video/x-raw,format=Y444_12LE ! ";
       warn(fmt::format("'{}' holds 12 bits of colour; PNG, TIFF and Y4M hold all 16", file_.name().string()));
     }
     if (open_sound_) {
       soundtrack_ = open_sound_();
       sound_sample_ = soundtrack_->next();
+      if (!sound_sample_) warn(fmt::format("'{}' has no sound: none could be decoded", file_.name().string()));
     }
-    std::string description = fmt::format("{} ! {} name=muxer ! fdsink fd={} sync=false", container_.video,
-                                          container_.muxer, file_.descriptor());
+    description += fmt::format("{} ! {} name=muxer ! fdsink fd={} sync=false", container_.video, container_.muxer,
+                               file_.descriptor());
     if (sound_sample_) {
       description += fmt::format(
           " appsrc name=sound format=time max-bytes=0 ! audioconvert ! audiorate ! audioresample ! {} ! queue ! muxer.",

@@ -61,7 +61,12 @@ class SplitCommand final : public Command {
       throw UsageError("nothing to do; give an output such as --background FILE, --mask FILE or --show");
     }
     gst::check_settings(settings_);
+    Separator* running = nullptr;
+    input_.camera.on_lost = [&] {
+      if (running != nullptr) report(running->end_event());
+    };
     Separator separator{input_, settings_};
+    running = &separator;
     open_outputs(separator.input());
 
     std::exception_ptr damage;

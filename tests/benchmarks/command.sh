@@ -15,23 +15,23 @@ trap 'rm -rf "$scratch"' EXIT
 mkdir -p "${CLIPS:-$scratch}"
 cd "${CLIPS:-$scratch}"
 
-# encode FRAMES WIDTH HEIGHT NAME
+# encode FRAMES WIDTH HEIGHT NAME MUXER
 encode() {
   [[ -f $4 ]] && return
   # The frames go through a pipe to lose their times.
   head -c $(($1 * $2 * $3 * 3 / 2)) <(gst-launch-1.0 -q filesrc location=/dev/fd/3 ! decodebin ! videoconvertscale ! \
     "video/x-raw,format=I420,width=$2,height=$3" ! fdsink sync=false 2>/dev/null) |
     gst-launch-1.0 -q fdsrc blocksize=65536 ! rawvideoparse width="$2" height="$3" framerate=25/1 ! \
-    x264enc speed-preset=veryfast pass=qual quantizer=23 vbv-buf-capacity=0 ! mp4mux ! filesink location="$4"
+    x264enc speed-preset=veryfast pass=qual quantizer=23 vbv-buf-capacity=0 ! "$5" ! filesink location="$4"
 }
 
 # repeat SECONDS: makes SECONDS.mp4 without encoding again.
 repeat() {
   [[ -f $1.mp4 ]] && return
-  encode 200 1920 1080 piece.mp4
-  local part parts=()
-  for ((part = 0; part < $1 / 8; part++)); do parts+=(filesrc location=piece.mp4 ! qtdemux ! join.); done
-  gst-launch-1.0 -q concat name=join ! video/x-h264 ! mp4mux ! filesink location="$1.mp4" "${parts[@]}"
+  local part
+  encode 200 1920 1080 piece.ts mpegtsmux
+  for ((part = 0; part < $1 / 8; part++)); do cat piece.ts; done >joined.ts
+  gst-launch-1.0 -q filesrc location=joined.ts ! tsdemux ! h264parse ! mp4mux ! filesink location="$1.mp4"
 }
 
 # Prints the seconds that the command takes.
@@ -78,7 +78,7 @@ for row in "${rows[@]}"; do
       ;;
     short)
       for size in 640x480 1920x1080; do
-        encode 10 "${size%x*}" "${size#*x}" "ten-$size.mp4"
+        encode 10 "${size%x*}" "${size#*x}" "ten-$size.mp4" mp4mux
         ours=$(best "$rpca" split "ten-$size.mp4" --mask "$scratch/mask.mkv" --overwrite)
         echo "split, ten frames of $size to a mask: $ours s"
       done

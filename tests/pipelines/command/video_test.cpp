@@ -143,9 +143,10 @@ TEST_F(Video, UncompressedAviMayHaveUnpaddedRowsOrAPalette) {
 
 TEST_F(Video, AFileThatIsCutOffGivesItsGoodFramesAndSaysHowFarItGot) {
   const Pictures longer = walker("I420", 64, 48, 40);
-  for (const std::string& rest : {kH264 + " ! mp4mux faststart=true"s, kH264 + " ! mp4mux fragment-duration=500"s,
-                                  kH264 + " ! matroskamux"s, kH264 + " ! matroskamux streamable=true"s,
-                                  kH264 + " ! mpegtsmux"s, "jpegenc ! avimux"s, "jpegenc"s, "y4menc"s}) {
+  for (const std::string& rest :
+       {kH264 + " ! mp4mux faststart=true"s, kH264 + " ! mp4mux fragment-duration=500"s, kH264 + " ! matroskamux"s,
+        kH264 + " ! matroskamux streamable=true"s, kH264 + " ! mpegtsmux"s, "jpegenc ! avimux"s, kH264 + " ! flvmux"s,
+        "theoraenc keyframe-freq=4 ! oggmux max-page-delay=1"s, "jpegenc"s, "y4menc"s}) {
     encode(longer, rest + " ! filesink location=whole");
     EXPECT_EQ(read_whole("whole").size(), 40) << rest;
     write_bytes("cut", contents("whole").substr(0, (fs::file_size("whole") * 2 / 3) | 1));
@@ -161,6 +162,17 @@ TEST_F(Video, LostPacketsAreReported) {
   encode_h264(clip, "mpegtsmux", "a.ts");
   write_bytes("a.ts", contents("a.ts").erase(fs::file_size("a.ts") / 188 / 2 * 188, 4 * 188));
   EXPECT_EQ(occurrences(read({.location = "a.ts"}).problem, "packets are missing"), 1);
+}
+
+TEST_F(Video, DamageInTheMiddleIsReportedAndTheRestIsRead) {
+  for (const char* muxer : {"mp4mux", "matroskamux"}) {
+    encode_h264(walker("I420", 64, 48, 80), muxer, "clip");
+    const std::size_t size = fs::file_size("clip");
+    write_bytes("clip", contents("clip").replace(size / 3, size / 6, size / 6, '\0'));
+    const Reading reading = read({.location = "clip"});
+    EXPECT_EQ(occurrences(reading.problem, "damaged"), 1) << muxer << reading.problem;
+    EXPECT_EQ(milliseconds(reading.pictures).back(), 7900) << muxer;
+  }
 }
 
 TEST_F(Video, WhatCannotBeReadSaysWhy) {
@@ -233,6 +245,14 @@ TEST_F(Video, MatroskaAndY4mAreLosslessAtEveryDepth) {
       EXPECT_TRUE(same_pixels(read_whole(name), pictures)) << pixel << name;
     }
   }
+}
+
+TEST_F(Video, MatroskaKeepsTwelveBitsOf16BitColour) {
+  const Pictures pictures = walker("Y444_16LE", 64, 48, 1);
+  write("a.mkv", pictures);
+  const Pictures back = read_whole("a.mkv");
+  ASSERT_EQ(back.at(0).format(), pictures[0].format());
+  EXPECT_LT(cv::norm(to_image(back[0]), to_image(pictures[0]), cv::NORM_INF), 64);
 }
 
 TEST_F(Video, FfmpegDecodesOurMasksExactly) {
