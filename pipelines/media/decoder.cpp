@@ -73,7 +73,7 @@ void Decoder::on_element(GstElement* element) {
   if (name == "qtdemux" || name == "matroskademux" || name == "avidemux") seekable_ = true;
   if (name == "jpegdec") gst_util_set_object_arg(G_OBJECT(element), "idct-method", "islow");
   repairs_.attach(element);
-  losses_.attach(element);
+  if (seekable_) losses_.attach(element);
 }
 
 void Decoder::on_pad(GstPad* pad) {

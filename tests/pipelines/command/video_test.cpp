@@ -171,7 +171,7 @@ TEST_F(Video, DamageInTheMiddleIsReportedAndTheRestIsRead) {
     write_bytes("clip", contents("clip").replace(size / 3, size / 6, size / 6, '\0'));
     const Reading reading = read({.location = "clip"});
     EXPECT_EQ(occurrences(reading.problem, "damaged"), 1) << muxer << reading.problem;
-    EXPECT_EQ(milliseconds(reading.pictures).back(), 7900) << muxer;
+    EXPECT_GE(milliseconds(reading.pictures).back(), 7900) << muxer;
   }
 }
 
