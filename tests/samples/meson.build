@@ -12,5 +12,6 @@ test(
   ),
   depends: [library_sample, boxes_sample, gstrpca_plugin],
   env: test_env,
+  suite: 'samples',
   timeout: 300,
 )
