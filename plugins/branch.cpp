@@ -17,7 +17,7 @@ constexpr std::chrono::milliseconds kStuck{250};
 /// Small frames queue a few deep, so that the threads need not take turns on each.
 std::size_t usual_depth(std::size_t frame_bytes) { return std::clamp<std::size_t>((2 << 20) / frame_bytes, 1, 8); }
 
-/// Three times what x264enc holds by default on 16 cores.
+/// x264enc holds about fifty frames by default, and one more for each further thread.
 std::size_t greatest_depth(std::size_t frame_bytes) {
   return std::clamp<std::size_t>(machine_memory() / 8 / frame_bytes, usual_depth(frame_bytes), 200);
 }
