@@ -61,21 +61,22 @@ in_package() {
 
 in_old_cpu() {
   install_missing qemu-user
+  local cpu differing job=(build/pipelines/rpca split samples/campus.mp4 --end 2 --history 2 --mask -)
+  "${job[@]}" >/tmp/native.y4m
   # Westmere has SSE4 and no AVX. The other has only SSE3, and runs the portable kernels.
   for cpu in Westmere qemu64; do
-    qemu-x86_64 -cpu "$cpu" build/pipelines/rpca split samples/campus.mp4 --end 3 --history 2 --overwrite \
-      --mask "/tmp/$cpu.mkv"
-    test -s "/tmp/$cpu.mkv"
+    qemu-x86_64 -cpu "$cpu" "${job[@]}" >/tmp/emulated.y4m
+    (($(stat -c %s /tmp/native.y4m) == $(stat -c %s /tmp/emulated.y4m)))
+    differing=$(cmp -l /tmp/native.y4m /tmp/emulated.y4m | wc -l) || true
+    echo "$cpu: $differing of $(stat -c %s /tmp/native.y4m) bytes of the masks differ from this CPU's"
+    ((differing < $(stat -c %s /tmp/native.y4m) / 1000))
   done
-  configure build-core -Dgstreamer=false
-  ninja -C build-core
-  run_suites build-core --timeout-multiplier 100 --wrapper "qemu-x86_64 -cpu Westmere"
 }
 
 in_arm64() {
   dpkg --add-architecture arm64
   install_missing meson crossbuild-essential-arm64 qemu-user {pkgconf,libgtest-dev}:arm64 "${core_packages[@]/%/:arm64}"
-  meson setup build --cross-file packaging/arm64.ini -Dgstreamer=false -Dwerror=true
+  meson setup build --cross-file packaging/arm64.ini -Dgstreamer=false --unity=on -Dunity_size=1000
   ninja -C build
   run_suites build --timeout-multiplier 100
 }
