@@ -14,6 +14,7 @@ subdir('core/events')
 subdir('core/options')
 subdir('core/solvers')
 subdir('core/storage')
+subdir('core/stream')
 
 if not get_option('gstreamer')
   subdir_done()

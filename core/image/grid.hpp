@@ -14,6 +14,10 @@ namespace rpca {
   return {(size.width + side - 1) / side, (size.height + side - 1) / side};
 }
 
+[[nodiscard]] inline cv::Rect square_at(int x, int y, int side, cv::Size size) {
+  return cv::Rect{x * side, y * side, side, side} & cv::Rect{{}, size};
+}
+
 /// One plane of a frame of unsubsampled bytes, sharing its pixels. Like any cv::Mat, it cannot carry the const.
 [[nodiscard]] cv::Mat1b plane_of(const Frame& frame, int plane = 0);
 

@@ -143,13 +143,15 @@ HWY_INLINE void lift_lanes(D d, const LiftRow& row, const T* values, size_t stri
 #pragma GCC unroll 3
     for (int l = 0; l < Rank; ++l) normal[k][l] = hn::Set(d, k == l ? row.ridge : 0);
   }
+  const uint8_t* const* hidden = row.hidden.empty() ? nullptr : row.hidden.data();
   for (const Coefficients& factor : row.factors) {
     V residual = hn::MulSub(load(d, values), unit, centre);
     values += stride;
 #pragma GCC unroll 3
     for (int k = 0; k < Rank; ++k) residual = hn::NegMulAdd(start[k], hn::Set(d, factor[k]), residual);
     const V inside = hn::Max(hn::NegMulAdd(residual, residual, hn::Set(d, 1)), hn::Zero(d));
-    const V weight = hn::MulAdd(inside, inside, hn::Set(d, row.least_weight));
+    V weight = hn::MulAdd(inside, inside, hn::Set(d, row.least_weight));
+    if (hidden != nullptr) weight = hn::IfThenElseZero(hn::Eq(load(d, *hidden++ + at), hn::Zero(d)), weight);
 #pragma GCC unroll 3
     for (int k = 0; k < Rank; ++k) {
       const V weighted = hn::Mul(weight, hn::Set(d, factor[k]));

@@ -41,6 +41,7 @@ struct ProjectRow {
 /// One reweighted least-squares fit of every element's samples to the temporal factors, from the last basis.
 struct LiftRow {
   std::span<const void* const> samples;
+  std::span<const std::uint8_t* const> hidden;  ///< none, or for each sample a mask of the elements to leave out
   std::span<const Coefficients> factors;  ///< one for each sample
   const void* centre = nullptr;
   int last_rank = 0;

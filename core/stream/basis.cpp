@@ -10,19 +10,34 @@
 namespace rpca {
 namespace {
 
+// Turns the row of cells that a plane's row lies in into a byte for each of its elements.
+class CellSpreader {
+ public:
+  CellSpreader(const Layout& layout, int plane)
+      : plane_{layout.plane(plane)}, cell_{layout.cell()}, cells_{scratch_row(layout.format().width)}, elements_{scratch_row(plane_.elements)} {}
+
+  [[nodiscard]] int cell_row(int y) const { return (y << plane_.shift_y) / cell_; }
+
+  const std::uint8_t* operator()(const BitMask& cells, int y) {
+    cells.get_row(cell_row(y), cells_.data());
+    return plane_.from_cells(cells_.data(), elements_.data());
+  }
+
+ private:
+  const PlaneLayout& plane_;
+  int cell_;
+  std::vector<std::uint8_t> cells_;
+  std::vector<std::uint8_t> elements_;
+};
+
 // Calls work(plane, y, set) for each row that meets a set cell; `set` has a byte for each element.
 template <class Work>
 void for_rows_with_cells(const Layout& layout, const BitMask& cells, const Work& work) {
-  for (int index = 0; index < layout.plane_count(); ++index) {
-    const PlaneLayout& plane = layout.plane(index);
-    for_each_band(plane.rows, layout.row_bytes(), [&](int first, int end) {
-      std::vector<std::uint8_t> row = scratch_row(cells.size().width);
-      std::vector<std::uint8_t> spread = scratch_row(plane.elements);
+  for (int plane = 0; plane < layout.plane_count(); ++plane) {
+    for_each_band(layout.plane(plane).rows, layout.row_bytes(), [&](int first, int end) {
+      CellSpreader spread{layout, plane};
       for (int y = first; y < end; ++y) {
-        const int cell_row = (y << plane.shift_y) / layout.cell();
-        if (!cells.any_in_row(cell_row)) continue;
-        cells.get_row(cell_row, row.data());
-        work(index, y, plane.from_cells(row.data(), spread.data()));
+        if (cells.any_in_row(spread.cell_row(y))) work(plane, y, spread(cells, y));
       }
     });
   }
@@ -58,15 +73,14 @@ Basis::Basis(const Layout& layout, int rank) : layout_{&layout}, rank_{rank} {
 Basis::Basis(const Layout& layout, ConstFrameView picture) : Basis{layout, 1} {
   constexpr Coefficients kOne{1, 0, 0};
   constexpr float kNoOutliers = 1e6;
-  lift(nullptr, {&picture, 1}, {.samples = {}, .factors = {&kOne, 1}, .cutoff = kNoOutliers}, {});
+  lift(nullptr, {&picture, 1}, {}, {.samples = {}, .hidden = {}, .factors = {&kOne, 1}, .cutoff = kNoOutliers}, {});
 }
 
 Basis::Basis(const Basis& last, std::span<const ConstFrameView> samples, const Factors& factors, Robustness robustness,
              const std::stop_token& stop)
     : Basis{last.layout(), factors.rank} {
   constexpr float kRidge = 0.005F;
-  lift(&last, samples,
-       {.samples = {},
+  lift(&last, samples, robustness.hidden, {.samples = {}, .hidden = {},
         .factors = factors.of_sample,
         .start = factors.from_last,
         .cutoff = std::ldexp(robustness.cutoff, layout_->levels().shift),
@@ -75,7 +89,7 @@ Basis::Basis(const Basis& last, std::span<const ConstFrameView> samples, const F
        stop);
 }
 
-void Basis::lift(const Basis* last, std::span<const ConstFrameView> samples, kernels::LiftRow fit,
+void Basis::lift(const Basis* last, std::span<const ConstFrameView> samples, std::span<const BitMask> hidden, kernels::LiftRow fit,
                  const std::stop_token& stop) {
   fit.rank = rank_;
   fit.last_rank = last != nullptr ? last->rank_ : 0;
@@ -85,10 +99,14 @@ void Basis::lift(const Basis* last, std::span<const ConstFrameView> samples, ker
     fit.centre = centre.data();
     for_each_band(plane.rows, centre.size() * samples.size(), [&](int first, int end) {
       std::vector<const void*> rows(samples.size());
+      std::vector<CellSpreader> spreaders(hidden.size(), {*layout_, index});
+      std::vector<const std::uint8_t*> masks(hidden.size());
       kernels::LiftRow row = fit;
+      row.hidden = masks;
       row.samples = rows;
       for (int y = first; y < end && !stop.stop_requested(); ++y) {
         std::ranges::transform(samples, rows.begin(), [&](ConstFrameView sample) { return sample.row(index, y); });
+        for (std::size_t j = 0; j < masks.size(); ++j) masks[j] = spreaders[j](hidden[j], y);
         for (int k = 0; k < row.last_rank; ++k) row.last_basis[k] = last->row(k, index, y);
         for (int k = 0; k < rank_; ++k) row.basis[k] = images_[k][index].ptr(y);
         layout_->kernels().lift(row, plane.elements);
@@ -123,7 +141,7 @@ void Projector::prepare(const Basis& basis, const Lighting& lighting) {
   std::array<int, 3> bias = layout.centre();
   for (int c = 1; yuv && c < 3; ++c) bias[c] += cvRound(std::ldexp(lighting.tint[c - 1], layout.levels().shift));
 
-  const int block_pixels = kBlock * layout.cell();
+  const int block_pixels = layout.block() * layout.cell();
   std::vector<float> knots((layout.format().width + block_pixels - 1) / block_pixels + 2, 1.0F);
   for (int index = 0; index < layout.plane_count(); ++index) {
     const PlaneLayout& shape = layout.plane(index);
@@ -153,7 +171,7 @@ void Projector::prepare(const Basis& basis, const Lighting& lighting) {
 kernels::ProjectRow Projector::recipe(int plane, int y) const {
   const Layout& layout = basis_->layout();
   const Plane& light = planes_[plane];
-  const auto block_rows = static_cast<float>(kBlock * layout.cell() >> layout.plane(plane).shift_y);
+  const auto block_rows = static_cast<float>(layout.block() * layout.cell() >> layout.plane(plane).shift_y);
   const int last = light.gains.rows - 1;
   const float place = std::clamp((static_cast<float>(y) + 0.5F) / block_rows - 0.5F, 0.0F, static_cast<float>(last));
   const int above = static_cast<int>(place);

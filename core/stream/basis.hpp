@@ -8,12 +8,8 @@
 
 #include "image/bit_mask.hpp"
 #include "stream/layout.hpp"
-#include "stream/tune.hpp"
 
 namespace rpca {
-
-/// The side, in cells, of the blocks in which light is measured.
-inline constexpr int kBlock = KBLOCK;
 
 /// The light of one frame: what turns a basis into that frame's background.
 struct Lighting {
@@ -34,6 +30,7 @@ struct Factors {
 struct Robustness {
   float cutoff = 0;
   float least_weight = 0;
+  std::span<const BitMask> hidden;  ///< none, or for each sample the cells that have no weight at all
 };
 
 /// The spatial half: up to kMaxRank images, around the layout's centre, whose weighted sum is a background.
@@ -56,7 +53,7 @@ class Basis {
 
  private:
   Basis(const Layout& layout, int rank);
-  void lift(const Basis* last, std::span<const ConstFrameView> samples, kernels::LiftRow fit,
+  void lift(const Basis* last, std::span<const ConstFrameView> samples, std::span<const BitMask> hidden, kernels::LiftRow fit,
             const std::stop_token& stop);
 
   const Layout* layout_;

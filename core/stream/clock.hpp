@@ -27,7 +27,7 @@ class Clock {
   bool started_ = false;
   double now_ = 0;
   double frame_time_ = 1.0 / 25;
-  double last_gap_ = std::numeric_limits<double>::infinity();
+  double last_gap_ = frame_time_;
   double last_timestamp_ = std::numeric_limits<double>::quiet_NaN();
 };
 

@@ -4,8 +4,11 @@
 #include <opencv2/imgproc.hpp>
 
 #include "image/grid.hpp"
-#include "stream/model.hpp"
+#include "stream/habits.hpp"
+#include "stream/observer.hpp"
 #include "stream/parallel.hpp"
+#include "stream/scene_watch.hpp"
+#include "stream/quantile.hpp"
 #include "stream/tune.hpp"
 
 namespace rpca {
@@ -29,14 +32,12 @@ Stillness weigh_stillness(std::span<const Shot> shots, cv::Size patches) {
     stillness.votes.push_back(shot.motion.empty() ? cv::Mat1f(patches, kUnknownMotion) : spread_over(shot.motion, TUNE(p_mw, 7)));
   }
   std::vector<float> motions(shots.size());
-  // Not the very least, so that one freak cannot outvote all others.
-  const auto low = motions.begin() + std::ssize(motions) / static_cast<int>(TUNE(p_q, 12));
   for (int i = 0; i < patches.area(); ++i) {
     std::ranges::transform(stillness.votes, motions.begin(), [&](const cv::Mat1f& motion) { return motion[0][i]; });
-    std::ranges::nth_element(motions, low);
-    stillness.least_motion[0][i] = *low;
+    // Not the very least, so that one freak cannot outvote all others.
+    const float low = stillness.least_motion[0][i] = quantile_of(motions, 0.08);
     for (cv::Mat1f& vote : stillness.votes) {
-      vote[0][i] = std::pow(std::min((*low + TUNE(p_m0, 1)) / (vote[0][i] + TUNE(p_m0, 1)), 1.0F), TUNE(p_pow, 2));
+      vote[0][i] = std::pow(std::min((low + TUNE(p_m0, 1)) / (vote[0][i] + TUNE(p_m0, 1)), 1.0F), TUNE(p_pow, 3));
     }
   }
   return stillness;
@@ -83,7 +84,7 @@ std::vector<cv::Mat1f> count_votes(std::span<const Frame> grids, const Stillness
           score[0][i] += stillness.votes[voter][0][i] / (1 + off * off * off * off);
         }
       }
-      scores[j] = spread_over(score, TUNE(p_sw, 3));
+      scores[j] = spread_over(score, TUNE(p_sw, 5));
     }
   });
   return scores;
@@ -94,10 +95,37 @@ std::vector<BitMask> winning_cells(std::span<const cv::Mat1f> scores, cv::Size c
   for (int y = 0; y < scores[0].rows; ++y) {
     for (int x = 0; x < scores[0].cols; ++x) {
       const auto best = std::ranges::max_element(scores, {}, [&](const cv::Mat1f& score) { return score(y, x); });
-      won[best - scores.begin()].fill(cv::Rect{x * kPatch, y * kPatch, kPatch, kPatch} & cv::Rect{{}, cells}, true);
+      won[best - scores.begin()].fill(square_at(x, y, kPatch, cells), true);
     }
   }
   return won;
+}
+
+// Averages the shots wherever they show no object against `model`, which takes away the noise and the seams of a
+// patchwork. The result is in the middle one of their lights.
+Model averaged(const Geometry& geometry, const Model& model, std::span<const Shot> shots) {
+  const Habits unknown{shots.front().picture.grid};
+  Settings settings;
+  settings.sensitivity = TUNE(p_sens, 0.5);
+  Observer observer{geometry};
+  std::vector<const Picture*> pictures;
+  std::vector<BitMask> covered;
+  std::vector<float> exposures;
+  for (const Shot& shot : shots) {
+    observer.expect(model);
+    const Observation& seen = observer.observe(shot.picture.full.view(), model, unknown.noise(), settings);
+    if (seen.shift || SceneWatch::in_doubt(seen)) continue;
+    pictures.push_back(&shot.picture);
+    covered.push_back(seen.covered);
+    exposures.push_back(seen.lighting.coefficients[0]);
+  }
+  if (pictures.empty()) return model;
+  Factors factors;
+  for (const float exposure : exposures) factors.of_sample.push_back({exposure, 0, 0});
+  const float middle = std::max(median_of(exposures), 0.1F);
+  for (Coefficients& factor : factors.of_sample) factor[0] /= middle;
+  factors.from_last[0][0] = middle;
+  return {model, pictures, factors, {.cutoff = TUNE(p_cut, 30), .least_weight = TUNE(p_floor, 0.1), .hidden = covered}, {}};
 }
 
 }  // namespace
@@ -125,17 +153,8 @@ Picture consensus(const Geometry& geometry, std::span<const Shot> shots) {
   for (std::size_t j = 0; j < shots.size(); ++j) {
     if (won[j].any()) model.adopt(shots[j].picture.full.view(), shots[j].picture.grid.view(), lights[j], won[j]);
   }
-
-  // The shots that agree with the winner average its noise and the seams between patches away.
-  Factors exposures{.of_sample = {}, .from_last = {{{1, 0, 0}}}};
-  std::vector<const Picture*> pictures;
-  for (std::size_t j = 0; j < shots.size(); ++j) {
-    exposures.of_sample.push_back(lights[j].coefficients);
-    pictures.push_back(&shots[j].picture);
-  }
-  for (int round = 0; round < TUNE(p_rounds, 1); ++round) model = Model{model, pictures, exposures, {.cutoff = TUNE(p_cut, 16), .least_weight = 0}, {}};
-  std::ranges::sort(exposures.of_sample);
-  return model.draw({.coefficients = exposures.of_sample[shots.size() / 2], .gain = {}});
+  for (int round = 0; round < TUNE(p_rounds, 2); ++round) model = averaged(geometry, model, shots);
+  return model.draw({});
 }
 
 }  // namespace rpca

@@ -9,6 +9,7 @@
 #include "stream/consensus.hpp"
 #include "stream/limits.hpp"
 #include "stream/settling.hpp"
+#include "stream/quantile.hpp"
 #include "stream/tune.hpp"
 
 namespace rpca {
@@ -27,7 +28,7 @@ const Observation& Follower::look(ConstFrameView frame, double timestamp) {
   previews_ahead_ = std::max<std::int64_t>(previews_ahead_ - 1, 0);
   follow_levels(frame);
   const bool surveyed = survey_.has_value();
-  if (surveyed) begin_from_survey();
+  if (surveyed) begin_from_survey(true);
   if (!learner_) begin(reducer_.picture_of(frame));
   if (!settings_.freeze && learner_->collect_update(pacing_)) ++solves_;
   observe(frame);
@@ -39,7 +40,9 @@ const Observation& Follower::look(ConstFrameView frame, double timestamp) {
   }
   scene_changed_ = false;
   if (!settings_.freeze) follow_scene(frame);
-  return observer_.last();
+  const Observation& seen = observer_.last();
+  upset_since_ = SceneWatch::is_upset(seen) ? upset_since_.value_or(clock_.now()) : std::optional<double>{};
+  return seen;
 }
 
 void Follower::learn() {
@@ -85,7 +88,7 @@ void Follower::begin(Picture picture) {
   });
 }
 
-void Follower::begin_from_survey() {
+void Follower::begin_from_survey(bool for_first_frame) {
   std::vector<Shot> shots = std::move(survey_->shots());
   survey_.reset();
   // However long the survey, the window must have room for what comes after `history`.
@@ -94,7 +97,28 @@ void Follower::begin_from_survey() {
   Picture picture;
   workers_.run([&] { picture = consensus(geometry_, shots); });
   begin(std::move(picture));
+  if (for_first_frame && keep_first_scene(shots)) {
+    workers_.run([&] { picture = consensus(geometry_, shots); });
+    begin(std::move(picture));
+  }
   replay(std::move(shots));
+}
+
+// Drops the shots after a cut, if the model is of what came after it. Returns whether it did.
+bool Follower::keep_first_scene(std::vector<Shot>& shots) {
+  SceneWatch watch;
+  bool other_scene = false;
+  auto shot = shots.begin();
+  workers_.run([&] {
+    for (; shot != shots.end(); ++shot) {
+      observer_.expect(model());
+      const Observation& seen = observer_.observe(shot->picture.full.view(), model(), learner_->habits().noise(), settings_);
+      if (!SceneWatch::in_doubt(seen)) break;
+      other_scene |= watch.is_new_scene(seen, shot->time);
+    }
+  });
+  if (other_scene) shots.erase(shot, shots.end());
+  return other_scene;
 }
 
 // Shows the shots to a new learner: once for their noise, and again to become its samples.
@@ -114,7 +138,7 @@ void Follower::replay(std::vector<Shot> shots) {
     }
   });
   if (learner_->update_now(clock_.now())) ++solves_;
-  learner_->backdate(clock_.now() - std::max(settings_.history, 60.0));
+  learner_->skip_warm_up();
   observer_.expect(model());
   habits.vouch(observer_.last().background, 0);
 }
@@ -127,6 +151,10 @@ void Follower::follow_scene(ConstFrameView frame) {
     begin(reducer_.picture_of(frame));
   }
   if (scene_changed_) observe(frame);
+  // Where a gain can follow the lights going out, there is no new scene, but the lit one is worth keeping all the same.
+  const bool dark = SceneWatch::is_out_of_reach(observer_.last()) && observer_.last().exposure < 1;
+  if (dark && !was_dark_) last_scene_ = model();
+  was_dark_ = dark;
 }
 
 // Lights go off and on again. Whoever turns them on is in the picture, so it helps to know the lit room already.
@@ -138,7 +166,8 @@ bool Follower::recall_last_scene(ConstFrameView frame) {
     scout().expect(*last_scene_);
     scout().observe(frame, *last_scene_, learner_->habits().noise(), settings_);
   });
-  if (SceneWatch::in_doubt(recalled) || recalled.lost_texture > 0.6F || recalled.coverage > TUNE(recall, 0.7) * seen.coverage) return false;
+  const float enough = SceneWatch::is_out_of_reach(seen) ? seen.coverage + 0.01F : 0.7F * seen.coverage;
+  if (SceneWatch::in_doubt(recalled) || recalled.lost_texture > 0.6F || recalled.coverage > enough) return false;
   Picture picture = last_scene_->draw({.coefficients = recalled.lighting.coefficients, .gain = {}});
   last_scene_ = model();
   begin(std::move(picture));
@@ -161,11 +190,14 @@ void Follower::follow_levels(ConstFrameView frame) {
 
 Frame Follower::plate() {
   if (!survey_) throw std::invalid_argument("there is no frame to make a plate from");
-  begin_from_survey();
-  std::vector<Coefficients> lights;
-  for (const Sample& sample : learner_->idle_window().samples()) lights.push_back(sample.coefficients);
-  std::ranges::sort(lights);
-  return model().draw({.coefficients = lights[lights.size() / 2], .gain = {}}).full;
+  begin_from_survey(false);
+  Lighting middle;
+  for (int k = 0; k < kMaxRank; ++k) {
+    std::vector<float> values;
+    for (const Sample& sample : learner_->idle_window().samples()) values.push_back(sample.coefficients[k]);
+    middle.coefficients[k] = median_of(values);
+  }
+  return model().draw(middle).full;
 }
 
 Snapshot Follower::snapshot() const {
@@ -214,8 +246,10 @@ void Follower::reset() {
 }
 
 bool Follower::is_reliable() const {
-  constexpr double kWarmUpSeconds = 1.5;
-  return (settings_.freeze || learner_->age(clock_.now()) >= kWarmUpSeconds) && !SceneWatch::is_upset(observer_.last());
+  // An upset that lasts is no passing light, and must not silence the alarms for good.
+  constexpr double kLongestUpset = 2;
+  const bool calm = !upset_since_ || clock_.now() - *upset_since_ > kLongestUpset;
+  return calm && (settings_.freeze || learner_->is_warm());
 }
 
 EngineStats Follower::stats() const {

@@ -42,7 +42,8 @@ class Follower {
 
  private:
   void begin(Picture picture);
-  void begin_from_survey();
+  void begin_from_survey(bool for_first_frame);
+  bool keep_first_scene(std::vector<Shot>& shots);
   void replay(std::vector<Shot> shots);
   void observe(ConstFrameView frame);
   void follow_scene(ConstFrameView frame);
@@ -65,6 +66,8 @@ class Follower {
   std::optional<Model> last_scene_;
   std::optional<Learner> learner_;
   bool scene_changed_ = false;
+  bool was_dark_ = false;
+  std::optional<double> upset_since_;
   bool defers_updates_ = false;
   std::int64_t frames_ = 0;
   std::int64_t previews_ahead_ = 0;

@@ -20,6 +20,10 @@ int cell_side(const VideoFormat& format) {
   return cell;
 }
 
+int block_side(const VideoFormat& format, int cell) {
+  return cells(format.width, cell) * cells(format.height, cell) < kMostCells / 4 ? 8 : 16;
+}
+
 VideoFormat grid_format(const VideoFormat& format) {
   const int cell = cell_side(format);
   const ColourModel model = format.pixel->model;
@@ -66,7 +70,7 @@ void repeat(std::uint8_t* row, std::size_t unit, std::size_t bytes) {
 
 }  // namespace
 
-Layout::Layout(const VideoFormat& format, int cell) : format_{format}, cell_{cell}, levels_{0, format.pixel->bits - 8} {
+Layout::Layout(const VideoFormat& format, int cell) : format_{format}, cell_{cell}, block_{block_side(format, cell)}, levels_{0, format.pixel->bits - 8} {
   for (int index = 0; index < format.pixel->plane_count(); ++index)
     planes_.push_back(plane_layout(format, index, cell));
 }

@@ -48,6 +48,8 @@ class Layout {
 
   [[nodiscard]] const VideoFormat& format() const { return format_; }
   [[nodiscard]] int cell() const { return cell_; }
+  /// The side, in cells, of the blocks in which light is measured.
+  [[nodiscard]] int block() const { return block_; }
   /// How elements come down to bytes: by their bit depth, unless set otherwise.
   [[nodiscard]] Levels levels() const { return levels_; }
   void set_levels(Levels levels) { levels_ = levels; }
@@ -72,6 +74,7 @@ class Layout {
  private:
   VideoFormat format_;
   int cell_;
+  int block_;
   Levels levels_;
   std::vector<PlaneLayout> planes_;
 };

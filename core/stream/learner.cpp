@@ -1,6 +1,8 @@
 #include "stream/learner.hpp"
 
 #include <chrono>
+#include <limits>
+#include <opencv2/core.hpp>
 #include <utility>
 
 #include "image/grid.hpp"
@@ -32,15 +34,32 @@ Learner::~Learner() {
 void Learner::learn(const Observation& seen, const Clock& clock) {
   const double now = clock.now();
   light_is_new_ = seen.unexplained_light > TUNE(new_light, 0.03);
-  if (SceneWatch::is_upset(seen)) return;
   const double kLessonSpacing = TUNE(tick, 0.11);
   const double waited = now - last_lesson_;
+  // A jump may be a flash, and so may be the return from it. Light that never stops jumping is learned all the same.
+  if (SceneWatch::in_doubt(seen) || (SceneWatch::has_light_jumped(seen) && waited < 1 + 4 * clock.frame_time())) return;
   if (waited > 0 && waited >= std::min(kLessonSpacing, age(now) / 8)) {
     habits_.learn(seen, static_cast<float>(std::min(waited, kLessonSpacing + 2 * clock.frame_time())));
     last_lesson_ = now;
+    if (!is_warm_) check_warmth(now, waited);
     adopt_settled(seen);
   }
   if (wants_sample(now)) add_sample(seen, now);
+}
+
+// Water and leaves show in the mask for as long as their noise is still growing.
+void Learner::check_warmth(double now, double seconds) {
+  constexpr double kShortest = 1.2;
+  constexpr double kLongest = 8;
+  constexpr double kSettledGrowth = 0.08;  // a share, each second
+  const double noise = cv::mean(habits_.noise().luma)[0];
+  is_warm_ = age(now) >= kLongest || (age(now) >= kShortest && noise <= mean_noise_ * (1 + kSettledGrowth * seconds));
+  mean_noise_ = noise;
+}
+
+void Learner::skip_warm_up() {
+  is_warm_ = true;
+  born_ = -std::numeric_limits<double>::infinity();
 }
 
 bool Learner::adopt_settled(const Observation& seen) {

@@ -23,9 +23,9 @@ class Learner {
 
   [[nodiscard]] const Model& model() const { return model_; }
   [[nodiscard]] Habits& habits() { return habits_; }
-  [[nodiscard]] double age(double now) const { return now - born_; }
-  /// Skips the warm-up: from now on the scene counts as known since `time`.
-  void backdate(double time) { born_ = time; }
+  /// Whether the noise is learned well enough for the mask to be believed.
+  [[nodiscard]] bool is_warm() const { return is_warm_; }
+  void skip_warm_up();
 
   /// Learns from the present frame.
   void learn(const Observation& seen, const Clock& clock);
@@ -51,6 +51,8 @@ class Learner {
   void describe(double now, EngineStats& stats) const;
 
  private:
+  [[nodiscard]] double age(double now) const { return now - born_; }
+  void check_warmth(double now, double seconds);
   void start_update(double now, int frames);
 
   const Geometry& geometry_;
@@ -66,6 +68,8 @@ class Learner {
   int sample_count_ = 1;
   int new_samples_ = 0;
   bool light_is_new_ = false;
+  bool is_warm_ = false;
+  double mean_noise_ = 0;
 
   struct Update {
     double time = 0;

@@ -6,6 +6,7 @@
 #include "image/grid.hpp"
 #include "image/smooth_field.hpp"
 #include "stream/parallel.hpp"
+#include "stream/quantile.hpp"
 #include "stream/tune.hpp"
 
 namespace rpca {
@@ -14,15 +15,9 @@ namespace {
 // Levels added to both sides of a ratio of brightness, which would be wild in the dark.
 constexpr float kDark = 4;
 
-float median_of(std::vector<float>& values) {
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
-}
-
-float block_sum(const float* columns) {
+float block_sum(const float* columns, int side) {
   std::array<float, 4> lanes{};
-  for (int x = 0; x < kBlock; x += 4) {
+  for (int x = 0; x < side; x += 4) {
     for (int lane = 0; lane < 4; ++lane) lanes[lane] += columns[x + lane];
   }
   return lanes[0] + lanes[1] + lanes[2] + lanes[3];
@@ -38,34 +33,51 @@ float low_rank_mean(const Model& model, const Coefficients& coefficients, int co
 
 void LightMeter::measure(const Model& model, const Noise& noise, Observation& seen) {
   compare_blocks(model.grid().layout(), noise, seen);
-  values_.clear();
-  for (const Block& block : blocks_) {
-    if (block.recognised) values_.push_back(block.excess);
-  }
-  // A few textured blocks prove nothing either way.
-  constexpr std::size_t kFew = 4;
-  const auto textured = static_cast<std::size_t>(std::ranges::count(blocks_, true, &Block::textured));
-  seen.lost_texture = static_cast<float>(textured - values_.size()) / static_cast<float>(textured + kFew);
-  seen.extra_noise = values_.size() > kFew ? std::max(median_of(values_), 0.0F) : 0;
+  const auto count = [&](auto field) { return static_cast<float>(std::ranges::count_if(blocks_, field)); };
+  const float textured = count(&Block::textured);
+  seen.lost_texture = (textured - count(&Block::recognised)) / (textured + 1);
   seen.light_step = std::abs(trust_blocks() - 1);
-  fit_coefficients(model, seen.lighting);
+  seen.familiar = count(&Block::trusted) / static_cast<float>(blocks_.size());
+  fit_coefficients(model, seen);
   fit_gain(model, seen);
-  if (model.grid().layout().plane_count() > 1) fit_colour(model, seen.lighting);
+  seen.extra_noise = high_among_alike([](const Block& block, int /*index*/) { return block.excess; });
+  if (model.grid().layout().plane_count() == 1) return;
+  fit_colour(model, seen.lighting);
+  seen.extra_colour = high_among_alike([&](const Block& block, int index) {
+    const auto off = [&](int c) {
+      const float modelled = seen.lighting.gain[0][index] * low_rank_mean(model, seen.lighting.coefficients, c + 1, index);
+      return std::abs(block.frame[c + 1] - seen.lighting.tint[c] - seen.lighting.saturation * modelled);
+    };
+    return off(0) + off(1) - TUNE(xc0, 2);
+  });
+}
+
+// Blocks that do not resemble the background count as 0, or a large object would raise the tolerance that is to find it.
+template <class Measure>
+float LightMeter::high_among_alike(const Measure& measure) {
+  constexpr std::size_t kFew = 8;
+  values_.clear();
+  for (int i = 0; const Block& block : blocks_) {
+    if (block.textured) values_.push_back(block.recognised || (block.alike && !block.covered) ? measure(block, i) : 0);
+    ++i;
+  }
+  return values_.size() < kFew ? 0 : std::max(quantile_of(values_, TUNE(xq, 0.8)), 0.0F);
 }
 
 void LightMeter::compare_blocks(const Layout& grid, const Noise& noise, const Observation& seen) {
   const cv::Size cells = size_of(grid.format());
-  size_ = squares_of(cells, kBlock);
+  const int side = grid.block();
+  size_ = squares_of(cells, side);
   blocks_.resize(size_.area());
   const bool grey = grid.plane_count() == 1;
   const auto black = static_cast<float>(grid.centre()[0]);
   const ConstFrameView frame = seen.grid.view();
-  for_each_band(size_.height, cells.width * kBlock * 16, [&](int first, int end) {
-    cv::Mat1f columns(kernels::kBlockSums, size_.width * kBlock, 0.0F);
+  for_each_band(size_.height, cells.width * side * 16, [&](int first, int end) {
+    cv::Mat1f columns(kernels::kBlockSums, size_.width * side, 0.0F);
     std::array<float*, kernels::kBlockSums> sums{};
     for (int sum = 0; sum < columns.rows; ++sum) sums[sum] = columns[sum];
     for (int y = first; y < end; ++y) {
-      const cv::Rect band = cells_of_block(0, y, cells);
+      const cv::Rect band = square_at(0, y, side, cells);
       kernels::mask().column_sums({.frame = {frame.row(0, band.y), frame.row(grey ? 0 : 1, band.y), frame.row(grey ? 0 : 2, band.y)},
                                    .background = seen.background.view().row(0, band.y),
                                    .stride = static_cast<std::size_t>(frame.strides[0]),
@@ -74,9 +86,9 @@ void LightMeter::compare_blocks(const Layout& grid, const Noise& noise, const Ob
                                    .rows = static_cast<std::size_t>(band.height)},
                                   cells.width, sums);
       for (int x = 0; x < size_.width; ++x) {
-        const cv::Rect area = cells_of_block(x, y, cells);
+        const cv::Rect area = square_at(x, y, side, cells);
         Means means{};
-        for (int sum = 0; sum < columns.rows; ++sum) means[sum] = block_sum(sums[sum] + area.x) / static_cast<float>(area.area());
+        for (int sum = 0; sum < columns.rows; ++sum) means[sum] = block_sum(sums[sum] + area.x, side) / static_cast<float>(area.area());
         const auto is_covered = [&](int row) { return seen.covered.count(row, area.x, area.br().x) > 0; };
         Block& block = blocks_[y * size_.width + x];
         block = judge(means, black);
@@ -99,7 +111,8 @@ LightMeter::Block LightMeter::judge(const Means& means, float black) {
   constexpr float kMeanOverDeviation = 0.8F;
   block.excess = kMeanOverDeviation * std::sqrt(misfit) - noise;
   block.textured = known > TUNE(l_tex, 16) + 2 * noise * noise;
-  block.recognised = block.textured && shared > 0 && shared * shared > TUNE(l_cor, 0.75) * shown * known && misfit < TUNE(l_mis, 0.4) * relit;
+  block.alike = block.textured && shared > 0 && shared * shared > TUNE(l_alike, 0.3) * shown * known;
+  block.recognised = block.alike && shared * shared > TUNE(l_cor, 0.75) * shown * known && misfit < TUNE(l_mis, 0.4) * relit;
   const float tolerance = TUNE(l_qk, 2) * noise + TUNE(l_q0, 1.5);
   block.quiet = misfit < tolerance * tolerance + TUNE(l_qr, 0.1) * relit;
   return block;
@@ -110,7 +123,7 @@ float LightMeter::trust_blocks() {
   field_.create(size_);
   for (int i = 0; const Block& block : blocks_) {
     if (block.recognised || (block.quiet && !block.covered)) values_.push_back(block.ratio);
-    field_[0][i++] = block.recognised ? cv::Vec2f{block.ratio, 1} : cv::Vec2f{};
+    field_[0][i++] = cv::Vec2f{block.ratio, 1} * (!block.recognised ? 0 : block.covered ? TUNE(l_cw, 0.05) : 1.0F);
   }
   const float overall = values_.size() * 12 > blocks_.size() ? median_of(values_) : 1;
   smooth_field(field_, {.near = TUNE(l_np0, 0.3), .far = TUNE(l_fp0, 0.05), .value = overall}, expected_);
@@ -119,20 +132,22 @@ float LightMeter::trust_blocks() {
     expected = expected * (block.background + kDark) - kDark;
     const float tolerance = TUNE(l_t0, 2) + TUNE(l_t1, 0.02) * expected + TUNE(l_t2, 0.5) * std::abs(expected - block.background);
     const float off = std::abs(block.frame[0] - expected);
-    block.trust = block.recognised ? (off < TUNE(l_rk, 4) * tolerance) : block.quiet && off < tolerance * (block.covered ? TUNE(l_ck, 0.5) : 1);
+    block.trusted = block.recognised ? (off < TUNE(l_rk, 4) * tolerance) : block.quiet && off < tolerance * (block.covered ? TUNE(l_ck, 0.5) : 1);
   }
   return overall;
 }
 
-void LightMeter::fit_coefficients(const Model& model, Lighting& lighting) const {
-  Coefficients& fit = lighting.coefficients;
+void LightMeter::fit_coefficients(const Model& model, Observation& seen) const {
+  Coefficients& fit = seen.lighting.coefficients;
+  // With nothing to measure, a fit to the last background would only pile up rounding errors.
+  if (seen.familiar < 0.02F && seen.coverage > 0.5F) return;
   for (int round = 0; round < 2; ++round) {
     // Hidden blocks are taken to be as expected, and the pull towards (1, 0, 0) settles a black scene.
     cv::Matx33d normal = cv::Matx33d::eye() * static_cast<double>(blocks_.size()) * 0.01;
     cv::Vec3d right{normal(0, 0), 0, 0};
     for (int i = 0; const Block& block : blocks_) {
-      const float target = block.trust > 0 ? block.frame[0] : expected_[0][i];
-      float weight = std::max(block.trust, 0.02F);
+      const float target = block.trusted ? block.frame[0] : expected_[0][i];
+      float weight = block.trusted ? 1 : 0.02F;
       const float off = round == 0 ? 0 : (target - low_rank_mean(model, fit, 0, i)) / 6;
       weight /= 1 + off * off;
       for (int k = 0; k < model.rank(); ++k) {
@@ -152,7 +167,7 @@ void LightMeter::fit_gain(const Model& model, Observation& seen) {
   for (int i = 0; const Block& block : blocks_) {
     const float modelled = values_.emplace_back(std::max(low_rank_mean(model, seen.lighting.coefficients, 0, i), 0.0F));
     const float gain = std::clamp((block.frame[0] + 0.5F) / (modelled + 0.5F), 0.1F, 3.9F);
-    field_[0][i++] = cv::Vec2f{gain, 1} * (block.trust * modelled / (modelled + 10));
+    field_[0][i++] = cv::Vec2f{gain, 1} * (block.trusted ? modelled / (modelled + 10) : 0);
   }
   smooth_field(field_, {.near = TUNE(l_np, 0.1), .far = TUNE(l_fp, 0.03), .value = 1}, seen.lighting.gain);
   if (TUNE(no_gain, 0)) seen.lighting.gain = 1;
@@ -177,14 +192,14 @@ void LightMeter::fit_colour(const Model& model, Lighting& lighting) const {
   float square = 0;
   float product = 0;
   for (int i = 0; const Block& block : blocks_) {
-    for (int c = 0; c < 2 && block.trust > 0; ++c) {
+    for (int c = 0; c < 2 && block.trusted; ++c) {
       const float colour = lighting.gain[0][i] * low_rank_mean(model, lighting.coefficients, c + 1, i);
       modelled[c] += colour;
       shown[c] += block.frame[c + 1];
       square += colour * colour;
       product += colour * block.frame[c + 1];
     }
-    total += block.trust;
+    total += block.trusted ? 1 : 0;
     ++i;
   }
   if (total * 10 < static_cast<float>(blocks_.size())) return;

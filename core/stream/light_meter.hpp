@@ -21,17 +21,20 @@ class LightMeter {
     float ratio = 1;               ///< of the two
     float excess = 0;              ///< of the residual over the usual noise
     bool textured = false;
+    bool alike = false;  ///< has something of the background's texture
     bool recognised = false;  ///< has the background's texture
     bool quiet = false;       ///< has nothing that the background lacks
     bool covered = false;
-    float trust = 0;
+    bool trusted = false;  ///< shows the background
   };
   using Means = std::array<float, kernels::kBlockSums>;
 
   static Block judge(const Means& means, float black);
   void compare_blocks(const Layout& grid, const Noise& noise, const Observation& seen);
+  template <class Measure>
+  float high_among_alike(const Measure& measure);
   float trust_blocks();
-  void fit_coefficients(const Model& model, Lighting& lighting) const;
+  void fit_coefficients(const Model& model, Observation& seen) const;
   void fit_gain(const Model& model, Observation& seen);
   void fit_colour(const Model& model, Lighting& lighting) const;
 

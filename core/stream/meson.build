@@ -27,6 +27,7 @@ core_sources += files(
   'sketch.cpp',
   'steadier.cpp',
   'survey.cpp',
+  'texture.cpp',
   'update.cpp',
   'window.cpp',
   'workers.cpp',

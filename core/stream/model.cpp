@@ -47,14 +47,15 @@ void Model::adopt(ConstFrameView full, ConstFrameView grid, const Lighting& ligh
 }
 
 void Model::measure_blocks() {
+  const int side = grid_.layout().block();
   for (int k = 0; k < rank(); ++k) {
     for (int c = 0; c < grid_.layout().plane_count(); ++c) {
       const cv::Mat1s image = grid_.image(k, c);
       cv::Mat1f& means = block_means_[k][c];
-      means.create(squares_of(image.size(), kBlock));
+      means.create(squares_of(image.size(), side));
       for (int y = 0; y < means.rows; ++y) {
         for (int x = 0; x < means.cols; ++x) {
-          const cv::Rect cells = cells_of_block(x, y, image.size());
+          const cv::Rect cells = square_at(x, y, side, image.size());
           int sum = 0;
           for (int row = cells.y; row < cells.br().y; ++row) {
             sum = std::accumulate(image[row] + cells.x, image[row] + cells.br().x, sum);

@@ -35,8 +35,4 @@ class Model {
   std::array<std::array<cv::Mat1f, 3>, kMaxRank> block_means_;
 };
 
-[[nodiscard]] inline cv::Rect cells_of_block(int x, int y, cv::Size cells) {
-  return cv::Rect{x * kBlock, y * kBlock, kBlock, kBlock} & cv::Rect{{}, cells};
-}
-
 }  // namespace rpca

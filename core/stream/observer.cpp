@@ -1,6 +1,7 @@
 #include "stream/observer.hpp"
 
 #include "image/grid.hpp"
+#include "image/regions.hpp"
 #include "stream/cleanup.hpp"
 #include "stream/shadows.hpp"
 #include "stream/tune.hpp"
@@ -56,6 +57,13 @@ void Observer::find_objects(const Noise& noise, const Settings& settings) {
   }
   seen_.coverage = static_cast<float>(mask.count()) / static_cast<float>(mask.size().area());
   seen_.covered = mask;
+  if (seen_.coverage > 0 && TUNE(cover_shadow, 1)) {
+    // An object's shadow is no more to be learned than the object is.
+    Regions changes;
+    changes.find(evidence_.changed);
+    const std::vector<int> objects = changes.overlaps(mask);
+    changes.fill(seen_.covered, true, [&](int i) { return objects[i] * TUNE(cover_share, 5) > changes.regions()[i].area; });
+  }
   seen_.covered.dilate(TUNE(margin, 2)) |= seen_.unseen;
 }
 

@@ -15,10 +15,15 @@ constexpr double kLongestDoubt = 10;
 
 }  // namespace
 
-// Flat parts of two scenes often look alike, so the loss of the old scene's texture counts as well as the mask.
+bool SceneWatch::is_out_of_reach(const Observation& seen) {
+  constexpr float kReach = 2.5;
+  return seen.exposure > kReach || seen.exposure < 1 / kReach;
+}
+
+// Parts of two scenes often look alike, so the mask alone may not tell. But an object leaves some of the scene intact.
 bool SceneWatch::in_doubt(const Observation& seen) {
-  const bool out_of_reach = seen.coverage > 0.02F && std::abs(std::log2(seen.exposure)) > TUNE(sc_exp, 1.3);
-  return seen.coverage > 0.9F || out_of_reach || (seen.coverage > TUNE(sc_cov, 0.2) && seen.lost_texture > TUNE(sc_lost, 0.85));
+  const bool nothing_left = seen.familiar < 0.05F || (seen.lost_texture > 0.9F && seen.familiar < 0.4F);
+  return seen.coverage > 0.9F || (seen.coverage > 0.2F && nothing_left) || (seen.coverage > 0.02F && is_out_of_reach(seen));
 }
 
 bool SceneWatch::is_new_scene(const Observation& seen, double now) {

@@ -12,8 +12,14 @@ class SceneWatch {
  public:
   /// Whether so much differs from the background that the scene itself is in doubt.
   [[nodiscard]] static bool in_doubt(const Observation& seen);
-  /// That, or the light has just jumped: the frame is nothing to learn from or to raise an alarm over.
-  [[nodiscard]] static bool is_upset(const Observation& seen) { return in_doubt(seen) || seen.light_step > 0.1F; }
+  /// Whether it is so much brighter or darker than the window that a gain is a poor account of it.
+  [[nodiscard]] static bool is_out_of_reach(const Observation& seen);
+  /// Whether the light differs much from the last frame's, as in a flash.
+  [[nodiscard]] static bool has_light_jumped(const Observation& seen) { return seen.light_step > 0.1F; }
+  /// Any of these, or a change all over that is still being learned: the mask may well show no real objects.
+  [[nodiscard]] static bool is_upset(const Observation& seen) {
+    return in_doubt(seen) || has_light_jumped(seen) || (!seen.shift && seen.extra_noise + seen.extra_colour > 4);
+  }
 
   /// Whether to start afresh from this frame. Call it for every frame.
   bool is_new_scene(const Observation& seen, double now);

@@ -1,7 +1,7 @@
 #include "stream/settling.hpp"
 
 #include "image/grid.hpp"
-#include "image/regions.hpp"
+#include "stream/texture.hpp"
 #include "stream/tune.hpp"
 
 namespace rpca {
@@ -36,13 +36,15 @@ struct Case {
     background_step += step(seen.background);
   }
 
-  [[nodiscard]] bool has_settled(float hold) const {
+  [[nodiscard]] bool has_settled(const Texture& texture, bool stands_alone, float hold) const {
+    if (samples == 0) return false;
     const auto [still, proof, held] = (timers / samples).val;
     if (held > hold) return true;
-    const bool outlined = free_outline > TUNE(g_free, 0.3) * outline && free_outline >= TUNE(g_min, 10);
     // A background that was long seen is rarely wrong, and a piece of a larger object easily looks like a ghost.
-    const bool doubtful = proof > TUNE(g_proven, 5) && free_outline < TUNE(g_pfree, 0.8) * outline;
-    if (outlined && background_step > (doubtful ? TUNE(g_pratio, 4) : TUNE(g_ratio, 1.6)) * frame_step) return true;
+    if (proof > TUNE(g_proven, 5) && !stands_alone) return false;
+    if (stands_alone && texture.is_the_same()) return true;
+    const bool outlined = free_outline > TUNE(g_free, 0.3) * outline && free_outline >= TUNE(g_min, 10);
+    if (outlined && background_step > TUNE(g_ratio, 1.6) * frame_step) return true;
     // With no verdict from the outline, what has been there for much longer wins.
     return still > TUNE(g_outlast, 2) * proof && (outlined ? frame_step < TUNE(g_obj, 1.3) * background_step : proof < TUNE(g_nosup, 0.1));
   }
@@ -75,16 +77,25 @@ BitMask find_settled(const Observation& seen, const Habits& habits, float hold) 
   calm.close(1);
   BitMask candidates = calm;
   (candidates &= seen.mask).open(1);
+  Regions wholes;
+  wholes.find(seen.mask);
+  const std::vector<int> still_cells = wholes.overlaps(candidates);
+  BitMask still_wholes{seen.mask.size()};
+  wholes.fill(still_wholes, true, [&](int i) { return still_cells[i] > TUNE(g_alone, 0.9) * wholes.regions()[i].area; });
+
   Regions regions;
   regions.find(candidates);
   const std::vector<Case> cases = examine(regions, candidates, seen, habits);
-  regions.fill(settled, true, [&](int i) { return cases[i].samples > 0 && cases[i].has_settled(hold); });
-  (settled.dilate(TUNE(g_dil, 3)) &= calm) -= seen.unseen;
+  const std::vector<Texture> textures = compare_textures(regions, seen, candidates.erode(2));
+  const std::vector<int> in_still_wholes = regions.overlaps(still_wholes);
+  regions.fill(settled, true, [&](int i) { return cases[i].has_settled(textures[i], in_still_wholes[i] > 0, hold); });
+  // The fringe that the mask left out goes too, but no other part of the mask.
+  BitMask others = seen.mask;
+  others -= settled.dilate(1);
+  ((settled.dilate(TUNE(g_dil, 2)) &= calm) -= others) -= seen.unseen;
 
   // What never keeps still is learned as well, a cell at a time, once it has covered the cell for too long.
-  Regions covered;
-  covered.find(seen.mask);
-  for (const Regions::Run& run : covered.runs()) {
+  for (const Regions::Run& run : wholes.runs()) {
     for (int x = run.first; x < run.end; ++x) {
       if (habits.timers({x, run.y})[2] > 1.5F * hold + 2) settled.fill(run.y, x, x + 1, true);
     }

@@ -7,7 +7,8 @@ namespace rpca {
 /// How long a region must keep still before it is judged.
 #define kSettlingSeconds TUNE(g_still, 0.3)
 
-/// The foreground cells that should become background now: objects that have stood for `hold` seconds, and ghosts.
+/// The foreground cells that should become background now: objects that have stood for `hold` seconds, patches of
+/// light, and ghosts.
 ///
 /// A ghost is where something left that had been taken for background. Its outline is in the background picture, while
 /// a real object has its outline in the frame.

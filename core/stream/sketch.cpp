@@ -5,6 +5,7 @@
 
 #include "linalg/symmetric_eigen.hpp"
 #include "solvers/window_solver.hpp"
+#include "stream/quantile.hpp"
 #include "stream/tune.hpp"
 
 namespace rpca {
@@ -54,9 +55,8 @@ std::vector<bool> find_outliers(const Matrix& sketch, const std::stop_token& sto
   std::vector<bool> outliers(sketch.cols());
   if (sketch.cols() < kLeastSamples || TUNE(no_rpom, 0)) return outliers;
   const std::vector<float> scores = window_outlier_scores(sketch, stop);
-  std::vector<float> sorted = scores;
-  std::ranges::sort(sorted);
-  const float limit = 3 * sorted[sorted.size() / 2] + 8;
+  std::vector<float> shuffled = scores;
+  const float limit = 3 * median_of(shuffled) + 8;
   for (std::size_t j = 0; j < scores.size(); ++j) outliers[j] = scores[j] > limit;
   return outliers;
 }
@@ -72,7 +72,7 @@ Factors temporal_factors(const Matrix& low_rank, std::span<const Sample* const> 
   const bool dark = eigen.values()[0] <= least || TUNE(no_solver, 0);
 
   // Each factor needs a few samples of its own, or it would fit whatever one of them holds.
-  constexpr std::size_t kSamplesPerFactor = 3;
+  const std::size_t kSamplesPerFactor = TUNE(per_factor, 6);
   const std::size_t most = dark ? 1 : std::clamp<std::size_t>(count / kSamplesPerFactor, 1, TUNE(max_rank, kMaxRank));
   Factors factors{.rank = static_cast<int>(std::min(eigen.values().size(), most)),
                   .of_sample = std::vector<Coefficients>(count)};

@@ -20,18 +20,41 @@ struct SlopeMisfit {
   int row_step;
 
   float operator()(cv::Point shift) const {
-    const int kCap = TUNE(st_cap, 24);
     const int room = frame.cols - 2 * margin - 2;
     const int width = room < 32 ? room : room / 16 * 16;
-    const int left = margin + (room - width) / 2;
+    return within({margin + (room - width) / 2, margin, width, frame.rows - 2 * margin - 2}, shift);
+  }
+
+  [[nodiscard]] float within(cv::Rect area, cv::Point shift) const {
+    constexpr int kCap = 24;
     const auto misfit = kernels::mask().slope_misfit;
+    const int left = area.x + shift.x;
     int sum = 0;
     int rows = 0;
-    for (int y = margin; y + margin + 2 < frame.rows; y += row_step, ++rows) {
-      sum += misfit({frame[y + shift.y] + left + shift.x, frame[y + shift.y + 2] + left + shift.x},
-                    {reference[y] + left, reference[y + 2] + left}, kCap, width);
+    for (int y = area.y; y < area.br().y; y += row_step, ++rows) {
+      sum += misfit({frame[y + shift.y] + left, frame[y + shift.y + 2] + left}, {reference[y] + area.x, reference[y + 2] + area.x}, kCap, area.width);
     }
-    return static_cast<float>(sum) / static_cast<float>(rows * width);
+    return static_cast<float>(sum) / static_cast<float>(rows * area.width);
+  }
+
+  // Shake moves everything. A large object, or one that a shift pushes out of sight, improves only its own part.
+  [[nodiscard]] bool helps_all_over(cv::Point shift) const {
+    constexpr int kTilesDown = 6;
+    const cv::Rect whole{0, 0, frame.cols - 2, frame.rows - 2};
+    const cv::Rect common = whole & (whole - shift);
+    const cv::Size tile{common.width < 200 ? 16 : 32, common.height / kTilesDown};
+    int tiles = 0;
+    int better = 0;
+    int worse = 0;
+    for (int y = common.y; y + tile.height <= common.br().y; y += tile.height) {
+      for (int x = common.x; x + tile.width <= common.br().x; x += tile.width, ++tiles) {
+        const float moved = within({{x, y}, tile}, shift);
+        const float unmoved = within({{x, y}, tile}, {});
+        better += moved < 0.9F * unmoved ? 1 : 0;
+        worse += unmoved < 0.8F * moved ? 1 : 0;
+      }
+    }
+    return better > TUNE(st_better, 0.2) * tiles && worse < TUNE(st_worse, 0.25) * better;
   }
 };
 
@@ -90,7 +113,7 @@ Shift Steadier::find(const cv::Mat1b& frame, const cv::Mat1b& reference) {
     if (far.misfit < TUNE(st_far, 0.93) * fit.misfit) fit = far;
   }
   usual_misfit_ += 0.1F * (std::min(fit.misfit, usual_misfit_ + 1) - usual_misfit_);
-  if (fit.place != cv::Point{} && fit.misfit > TUNE(st_gain, 0.93) * unmoved) return {};
+  if (fit.place != cv::Point{} && (fit.misfit > TUNE(st_gain, 0.93) * unmoved || !misfit.helps_all_over(fit.place))) return {};
   const int cell = geometry_.full.cell();
   return {to_pixels(fit.place.x, fit.around[0], fit.misfit, fit.around[1], cell),
           to_pixels(fit.place.y, fit.around[2], fit.misfit, fit.around[3], cell)};

@@ -1,6 +1,3 @@
 #pragma once
 #include <cstdlib>
 #define TUNE(name, value) ([] { static const float v = std::getenv(#name) ? std::atof(std::getenv(#name)) : (value); return v; }())
-#ifndef KBLOCK
-#define KBLOCK 16
-#endif

@@ -2,6 +2,7 @@
 
 #include "solvers/window_solver.hpp"
 #include "stream/sketch.hpp"
+#include "stream/tune.hpp"
 
 namespace rpca {
 namespace {
@@ -67,7 +68,7 @@ std::optional<Model> update_model(Window& window, const Model& last, const BitMa
   std::vector<const Picture*> pictures(samples.size());
   std::ranges::transform(samples, pictures.begin(), [](const Sample* sample) { return &sample->picture; });
   // Objects were painted out of the samples, so no value is quite ignored: that lets the fit leave a wrong start.
-  Model model{last, pictures, factors, {.cutoff = TUNE(lift_cut, 30), .least_weight = TUNE(lift_floor, 0.05)}, stop};
+  Model model{last, pictures, factors, {.cutoff = TUNE(lift_cut, 30), .least_weight = TUNE(lift_floor, 0.05), .hidden = {}}, stop};
   if (stop.stop_requested()) return std::nullopt;
 
   auto solved = factors.of_sample.begin();

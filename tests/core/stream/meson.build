@@ -1,0 +1,10 @@
+test(
+  'stream',
+  executable(
+    'stream-test',
+    files('engine_test.cpp', 'plate_test.cpp', 'playback.cpp', 'scenes_test.cpp'),
+    dependencies: [gtest_dep, scene_dep],
+    override_options: test_options,
+  ),
+  timeout: 300,
+)
