@@ -124,7 +124,7 @@ class LearnedGraph {
     const double gap = kernels::combine(1, graph_.data(), -1, shrunk_.data(), target_.flat());
     last_decay_ = penalty_.decay();
     kernels::combine(last_decay_, multiplier_.data(), last_decay_, target_.data(), multiplier_.flat());
-    return std::sqrt(gap / static_cast<double>(n_));
+    return std::sqrt(gap);
   }
 
   [[nodiscard]] const Block<float>& graph() const { return graph_; }
@@ -169,7 +169,8 @@ Parts solve_arpca(const Problem& problem) {
         graph.compromise(round, large ? linalg::Precision::kDouble : consensus.precision());
       });
     });
-    result.gap = std::max(result.gap, graph.update());
+    // S has no scale, but the rounding in it grows with that of the data.
+    result.gap = std::max(result.gap, graph.update() / std::max(problem.norm, std::sqrt(n)));
     return result;
   });
   return consensus.finish(summary, to_matrix(graph.graph()));

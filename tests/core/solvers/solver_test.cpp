@@ -164,6 +164,19 @@ TEST(Solver, RecoversLowRankPlusSparseMatricesExactly) {
   }
 }
 
+TEST(Solver, ArpcaConvergesOnLargeValuesThatAreNotNormalised) {
+  SolverOptions options;
+  options.normalize = false;
+  options.lambda = 1.5;
+  options.max_iterations = 300;
+  for (const float factor : {10.0F, 1000.0F}) {
+    const Planted planted = low_rank_plus_sparse(800, 50, 3, 0.05, 12);
+    const Decomposition result = solve(times(planted.data, factor), options);
+    EXPECT_EQ(result.summary.reason, StopReason::kConverged);
+    EXPECT_LT(relative_error(result.low_rank, times(planted.low_rank, factor)), 0.01);
+  }
+}
+
 TEST(Solver, RefitsRecoverWhatTheMethodAloneCannot) {
   const Planted planted = low_rank_plus_sparse(600, 60, 8, 0.2, 7);
   SolverOptions options = options_for(Method::kRpca);
