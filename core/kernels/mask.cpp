@@ -124,16 +124,19 @@ void habits(const HabitsRow& given, size_t count) {
     store(d, hn::IfThenElse(open, hn::Max(hn::NegMulAdd(seconds, hn::Set(d, 4), held), zero), hn::Add(held, seconds)), row.held + i);
 
     const V level = hn::Set(d, kNoiseScale);
-    const auto pull = [&](V from, V levels) HWY_ATTR { return hn::Mul(hn::MulSub(levels, level, from), hn::Set(d, row.rate)); };
-    const auto open_step = [&](V from, V levels) HWY_ATTR {
-      return hn::Min(pull(from, levels), hn::Mul(hn::Add(from, level), hn::Set(d, row.open_growth)));
+    const auto deep = hn::Ne(load(d, row.deep + i), zero);
+    const V growth = hn::IfThenElse(open, hn::Set(d, row.growth[0]), hn::IfThenElse(deep, hn::Set(d, row.growth[2]), hn::Set(d, row.growth[1])));
+    const auto followed = [&](V from, V levels) HWY_ATTR {
+      const V pull = hn::MulSub(levels, level, from);
+      return hn::Add(from, hn::Min(hn::Max(hn::Mul(pull, hn::Set(d, row.rise)), hn::Mul(pull, hn::Set(d, row.fall))), hn::Mul(from, growth)));
     };
     const V off = hn::AbsDiff(luma, load(d, row.background[0] + i));
-    const V limit = hn::Mul(noise, hn::Set(d, row.covered_growth));
-    const V covered_step = hn::Clamp(pull(noise, hn::Min(off, hn::AbsDiff(luma, load(d, row.last + i)))), hn::Neg(limit), limit);
-    store(d, hn::Add(noise, hn::IfThenElse(open, open_step(noise, off), covered_step)), row.luma_noise + i);
+    const V restless = hn::Min(off, hn::AbsDiff(luma, load(d, row.last + i)));
+    const V least = hn::Set(d, kLeastNoise);
+    store(d, hn::Max(followed(noise, hn::IfThenElse(open, off, restless)), least), row.luma_noise + i);
     const V colour = load(d, row.colour_noise + i);
-    store(d, hn::Add(colour, hn::IfThenElseZero(open, open_step(colour, colour_gap(d, row.frame, row.background, i)))), row.colour_noise + i);
+    const V colour_off = colour_gap(d, row.frame, row.background, i);
+    store(d, hn::Max(followed(colour, hn::IfThenElse(open, colour_off, hn::Min(colour_off, restless))), least), row.colour_noise + i);
     store(d, luma, row.last + i);
   });
 }

@@ -11,6 +11,8 @@ namespace rpca::kernels {
 inline constexpr int kUnitScore = 16;
 /// Noise is kept in steps of a level divided by this.
 inline constexpr int kNoiseScale = 128;
+/// Noise grows by a share of itself, so it must not reach 0.
+inline constexpr int kLeastNoise = kNoiseScale / 2;
 /// Timers count this many steps a second, and stop at their limit.
 inline constexpr int kTimerScale = 256;
 
@@ -49,10 +51,11 @@ struct HabitsRow {
   Components frame{};
   Components background{};
   const std::uint8_t* covered = nullptr;
+  const std::uint8_t* deep = nullptr;  ///< covered, and far from any cell that matches its background
   float seconds = 0;
-  float rate = 0;            ///< at which noise follows what is seen
-  float open_growth = 0;     ///< the largest share by which noise may grow in an open cell
-  float covered_growth = 0;  ///< and grow or shrink in a covered one
+  float rise = 0;  ///< the rates at which noise follows what is seen
+  float fall = 0;
+  std::array<float, 3> growth{};  ///< the largest share by which it may grow in an open, a covered and a deep cell
   Tolerance stillness;
 
   std::int16_t* luma_noise = nullptr;

@@ -43,7 +43,7 @@ void clean_up(const Evidence& evidence, BitMask& mask) {
   Regions regions;
   drop_unproven(evidence, regions, mask);
   if (!mask.any()) return;
-  mask.close(TUNE(close, 2));
+  mask.close(TUNE(close, 3));
   fill_holes(regions, mask);
   if (TUNE(t_in, 2)) trim(evidence, mask);
 }

@@ -20,9 +20,9 @@ kernels::EvidenceRow tolerances(const Observation& seen, double sensitivity) {
   };
   const float extra = TUNE(xs, 1) * seen.extra_noise;
   return {.black = full_range ? 0.0F : 16.0F,
-          .luma = scaled(TUNE(y0, 3.5), TUNE(y1, 0.06), TUNE(yk, 3), extra),
-          .colour = scaled(TUNE(c0, 5), TUNE(c1, 0), TUNE(ck, 3), TUNE(xc, 1) * seen.extra_colour),
-          .edge = scaled(TUNE(e0, 7), TUNE(e1, 0.4), TUNE(ek, 2), extra),
+          .luma = scaled(TUNE(y0, 3.5), TUNE(y1, 0.06), TUNE(yk, 2.3), extra),
+          .colour = scaled(TUNE(c0, 5), TUNE(c1, 0), TUNE(ck, 2.3), TUNE(xc, 1) * seen.extra_colour),
+          .edge = scaled(TUNE(e0, 7), TUNE(e1, 0.4), TUNE(ek, 1.6), extra),
           .deepest_shadow = TUNE(s_deep, 0.4),
           .highest_score = TUNE(cap, 2.5)};
 }

@@ -24,16 +24,19 @@ void Habits::learn(const Observation& seen, float seconds) {
   const float weight = std::min(seconds, 0.5F) * (1 + TUNE(n_warm, 3) / (experience_ + TUNE(n_w0, 1)));
   experience_ += seconds;
   const kernels::HabitsRow lesson{.seconds = seconds,
-                                  .rate = std::min(weight / TUNE(n_mem, 4), 0.3F),
-                                  .open_growth = weight * TUNE(n_grow, 0.3),
-                                  .covered_growth = std::min(weight * TUNE(n_mgrow, 0.1), 0.5F),
-                                  .stillness = {TUNE(st0, 8), 0, TUNE(stk, 3)}};
+                                  .rise = std::min(weight / TUNE(n_up, 3), 0.3F),
+                                  .fall = std::min(weight / TUNE(n_down, 10), 0.3F),
+                                  .growth = {weight * TUNE(n_grow, 2), weight * TUNE(n_tgrow, 0.5), weight * TUNE(n_mgrow, 0.1)},
+                                  .stillness = {TUNE(st0, 8), 0, TUNE(stk, 2.3)}};
   for_each_band(last_.rows, 32 * last_.cols, [&](int first, int end) {
     std::vector<std::uint8_t> covered = scratch_row(last_.cols);
+    std::vector<std::uint8_t> deep = covered;
     kernels::HabitsRow row = lesson;
+    row.deep = deep.data();
     row.covered = covered.data();
     for (int y = first; y < end; ++y) {
       seen.covered.get_row(y, covered.data());
+      seen.deep.get_row(y, deep.data());
       row.frame = components_of(seen.grid, y);
       row.background = components_of(seen.background, y);
       row.luma_noise = noise_.luma[y];

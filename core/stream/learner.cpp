@@ -94,7 +94,7 @@ void Learner::add_sample(const Observation& seen, double time) {
 
 void Learner::start_update_if_due(const Clock& clock) {
   // In between, the gain field follows the light and adoption follows the scene.
-  const int usual = std::max(std::min(sample_count_ / 2, static_cast<int>(window_.capacity() / TUNE(upd, 4))), 1);
+  const int usual = std::max(std::min(sample_count_ / 2, static_cast<int>(window_.capacity() / TUNE(upd, 3))), 1);
   if (update_ || new_samples_ < (light_is_new_ ? std::min<int>(usual, TUNE(upd_new, 3)) : usual)) return;
   // Long enough for the update to hide behind the frames, short enough for the model to be fresh.
   constexpr double kLongestDelay = 0.5;

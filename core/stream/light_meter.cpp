@@ -50,6 +50,10 @@ void LightMeter::measure(const Model& model, const Noise& noise, Observation& se
     };
     return off(0) + off(1) - TUNE(xc0, 2);
   });
+  // When colour goes or comes back, the camera has changed filters, and every surface has a brightness of its own.
+  constexpr float kInfraredNoise = 14;
+  const float colour_lost = std::max(1 - 2 * seen.lighting.saturation, 0.0F);
+  seen.extra_noise = std::max({seen.extra_noise, kInfraredNoise * colour_lost, std::min(2 * (seen.extra_colour - 2), kInfraredNoise)});
 }
 
 // Blocks that do not resemble the background count as 0, or a large object would raise the tolerance that is to find it.

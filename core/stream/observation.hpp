@@ -32,6 +32,7 @@ struct Observation {
 
   BitMask mask;     ///< the cells of objects
   BitMask covered;  ///< those and a margin: the cells that tell nothing about the background
+  BitMask deep;  ///< the cells well inside a solid change, unlike the ragged one of leaves or spray
   float coverage = 0;
 };
 

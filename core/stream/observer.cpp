@@ -56,6 +56,8 @@ void Observer::find_objects(const Noise& noise, const Settings& settings) {
     clean_up(evidence_, mask);
   }
   seen_.coverage = static_cast<float>(mask.count()) / static_cast<float>(mask.size().area());
+  seen_.deep = evidence_.changed;
+  seen_.deep.erode(TUNE(d_er, 4)).dilate(TUNE(d_di, 7)) |= seen_.unseen;
   seen_.covered = mask;
   if (seen_.coverage > 0 && TUNE(cover_shadow, 1)) {
     // An object's shadow is no more to be learned than the object is.

@@ -10,7 +10,7 @@ namespace rpca {
 /// meanings and ranges. Times are seconds of stream time.
 struct Settings {
   Method method = Method::kArpca;
-  int window = 32;
+  int window = 24;
   double history = 20;
   double lookahead = 0;
   double sensitivity = 0.5;

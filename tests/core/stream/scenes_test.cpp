@@ -34,12 +34,11 @@ TEST(Light, ExposureStepsAreNotForegroundAndTheBackgroundFollowsAtOnce) {
 }
 
 TEST(Light, ASwitchToInfraredIsNotForeground) {
-  Playback play{{.actors = {crossing(6, 9)}, .infrared = {3}}};
-  EXPECT_LT(play.until(6).worst_extra({3.01}), kQuiet);
-  // Some surfaces turn much brighter, and in the very frame of the switch nothing tells them from objects.
-  EXPECT_LT(play.worst_extra({}), 0.05);
-  EXPECT_FALSE(play.reports[play.scene.index(3)].reliable);
-  EXPECT_GT(play.until(9).score({6}).f(), kWhole);
+  for (const Period infrared : {Period{3}, Period{0, 3}}) {
+    Playback play{{.actors = {crossing(6, 9)}, .infrared = infrared}};
+    EXPECT_LT(play.until(6).worst_extra({}), kQuiet) << infrared.from;
+    EXPECT_GT(play.until(9).score({6}).f(), kWhole) << infrared.from;
+  }
 }
 
 TEST(Light, ARoomIsRememberedThroughTheDark) {
