@@ -62,7 +62,8 @@ void multiply(Factor<double> a, Rows<const double> b, Rows<double> c, Update upd
 /// c += a b'. Row i of c is needed only in its first `reach + i` places; the rest may or may not be updated.
 void add_row_products(Rows<const float> a, Rows<const float> b, Rows<double> c, std::size_t reach, Precision precision);
 
-/// a -= v w' + w v', then product = a' next. `a` has storage for a multiple of four rows.
+/// a -= v w' + w v', then product = a' next. `a` is symmetric, and has storage for a multiple of four rows.
+/// Only its blocks of kDensePadding on and below the diagonal are used and updated.
 void reflect_symmetric(Rows<double> a, const double* v, const double* w, const double* next, double* product);
 
 struct Rotation {

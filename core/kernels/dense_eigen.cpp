@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "kernels/dense.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -21,13 +23,16 @@ void reflect_both_sides(Rows<double> a, const double* v, const double* w, const 
     hn::Vec<decltype(d)> v_down[kRows];
     hn::Vec<decltype(d)> w_down[kRows];
     hn::Vec<decltype(d)> next_down[kRows];
+    hn::Vec<decltype(d)> dots[kRows];
 #pragma GCC unroll 4
     for (std::size_t r = 0; r < kRows; ++r) {
       v_down[r] = hn::Set(d, v[i + r]);
       w_down[r] = hn::Set(d, w[i + r]);
       next_down[r] = hn::Set(d, next[i + r]);
+      dots[r] = hn::Zero(d);
     }
-    for (std::size_t j = 0; j < a.cols; j += hn::Lanes(d)) {
+    // Left of the diagonal block, each value also stands for its mirror image.
+    const auto update = [&](std::size_t j, auto mirrored) HWY_ATTR {
       const auto v_across = hn::LoadU(d, v + j);
       const auto w_across = hn::LoadU(d, w + j);
       auto sum = hn::LoadU(d, product + j);
@@ -37,9 +42,17 @@ void reflect_both_sides(Rows<double> a, const double* v, const double* w, const 
         const auto value = hn::NegMulAdd(v_down[r], w_across, hn::NegMulAdd(w_down[r], v_across, hn::LoadU(d, place)));
         hn::StoreU(value, d, place);
         sum = hn::MulAdd(next_down[r], value, sum);
+        if constexpr (mirrored) dots[r] = hn::MulAdd(hn::LoadU(d, next + j), value, dots[r]);
       }
       hn::StoreU(sum, d, product + j);
-    }
+    };
+    const std::size_t block = i - i % kDensePadding;
+    const std::size_t end = std::min(a.cols, block + kDensePadding);
+    for (std::size_t j = block; j < end; j += hn::Lanes(d)) update(j, std::false_type{});
+    if (block == 0) continue;
+    for (std::size_t j = 0; j < block; j += hn::Lanes(d)) update(j, std::true_type{});
+#pragma GCC unroll 4
+    for (std::size_t r = 0; r < kRows; ++r) product[i + r] += hn::GetLane(hn::SumOfLanes(d, dots[r]));
   }
 }
 

@@ -54,9 +54,7 @@ void Spectrum::gather(const Tiles& tiles, Precision precision) {
 }
 
 void Spectrum::decompose(double floor, std::size_t at_least) {
-  const Rows<double> gram = gram_.collect().view();
-  mirror(gram);
-  eigen_.compute(gram, floor * floor, at_least);
+  eigen_.compute(gram_.collect().view(), floor * floor, at_least);
   values_.clear();
   for (const double square : eigen_.values()) values_.push_back(std::sqrt(std::max(square, 0.0)));
 }

@@ -13,10 +13,25 @@ namespace {
 // Squares below this are treated as zero, which keeps their reciprocals finite.
 constexpr double kTiny = 1e-200;
 
+// No eigenvalue exceeds the Frobenius norm. That settles a solver's first iterations, whose threshold is high.
+bool norm_is_below(Rows<const double> matrix, double bound) {
+  double squares = 0;
+  for (std::size_t i = 0; i < matrix.rows && std::sqrt(squares) < bound; ++i) {
+    squares +=
+        2 * std::transform_reduce(matrix.row(i), matrix.row(i) + i, matrix.row(i), 0.0) + matrix(i, i) * matrix(i, i);
+  }
+  return std::sqrt(squares) < bound;
+}
+
 }  // namespace
 
 void SymmetricEigen::compute(Rows<const double> matrix, double floor, std::size_t at_least) {
   const std::size_t n = matrix.rows;
+  values_.clear();
+  if (at_least == 0 && norm_is_below(matrix, floor)) {
+    vectors_.reset(n, 0);
+    return;
+  }
   reduce(matrix);
   const std::size_t first = diagonalize(floor, at_least);
 
@@ -25,7 +40,6 @@ void SymmetricEigen::compute(Rows<const double> matrix, double floor, std::size_
   std::ranges::stable_sort(order, std::greater{}, [&](std::size_t i) { return diagonal_[i]; });
   while (order.size() > at_least && diagonal_[order.back()] <= floor) order.pop_back();
 
-  values_.clear();
   vectors_.reset(n, order.size());
   for (const std::size_t row : order) {
     vectors_(row, values_.size()) = 1;
@@ -38,8 +52,11 @@ void SymmetricEigen::compute(Rows<const double> matrix, double floor, std::size_
 // Works from the last row up, so that what remains is always the top left corner and stays aligned.
 void SymmetricEigen::reduce(Rows<const double> matrix) {
   const std::size_t n = matrix.rows;
-  work_.reset(n + 3, n);
-  for (std::size_t i = 0; i < n; ++i) std::copy_n(matrix.row(i), n, &work_(i, 0));
+  if (work_.cols() != n) work_.reset(n + 3, n);
+  for (std::size_t i = 0; i < n; ++i) {
+    std::copy_n(matrix.row(i), i + 1, &work_(i, 0));
+    for (std::size_t j = i - i % kernels::kDensePadding; j < i; ++j) work_(j, i) = matrix(i, j);
+  }
   reflectors_.reset(n + 1, n);
   scratch_.reset(2, n);
   diagonal_.resize(n);

@@ -14,7 +14,7 @@ namespace rpca::linalg {
 /// plays them back on just the vectors that are wanted.
 class SymmetricEigen {
  public:
-  /// Finds all values above `floor`, and the `at_least` largest in any case.
+  /// Finds all values above `floor`, and the `at_least` largest in any case. Reads the lower triangle only.
   void compute(Rows<const double> matrix, double floor, std::size_t at_least);
 
   /// Largest first.

@@ -30,7 +30,6 @@ std::vector<Case> cases() {
           {"small-long", "CAVIAR1", {.every = 9, .scale = 0.25, .grey = true}, 64},
           {"medium", "HighwayI", {.every = 13, .grey = true}, 32},
           {"large", "CAVIAR1", {.every = 38}, 16},
-          {"large-long", "CAVIAR1", {.every = 9}, 64},
           {"wide", "CAVIAR1", {.scale = 1.0 / 32, .grey = true}, 600},
           {"cube", "", {}}};
 }

@@ -113,8 +113,9 @@ TEST_P(Dense, AddsRowProducts) {
 }
 
 TEST_P(Dense, ReflectsAndRotates) {
-  constexpr std::size_t kSize = 20;
-  const Block<double> before = random_block<double>(kSize, kSize);
+  constexpr std::size_t kSize = 36;
+  Block<double> before = random_block<double>(kSize, kSize);
+  mirror(before.view());
   const Block<double> vectors = random_block<double>(3, kSize);
   const double* v = vectors.view().row(0);
   const double* w = vectors.view().row(1);
@@ -122,6 +123,7 @@ TEST_P(Dense, ReflectsAndRotates) {
   Block<double> a = before;
   Block<double> product = random_block<double>(1, kSize);
   kernels::reflect_symmetric(a.view(), v, w, next, product.data());
+  mirror(a.view());
   EXPECT_TRUE(
       matches(a, 1e-13, [&](std::size_t i, std::size_t j) { return before(i, j) - v[i] * w[j] - w[i] * v[j]; }));
   EXPECT_TRUE(matches(product, 1e-13, [&](std::size_t, std::size_t j) {
