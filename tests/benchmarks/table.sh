@@ -2,7 +2,7 @@
 # Prints every table of docs/speed.md. Nothing else should be running.
 #   tests/benchmarks/table.sh VIDEO[,VIDEO...] [DATA [SCRIPT]]
 # With DATA, whose clips/ has footage with ground truth, it also draws docs/speed.svg. With SCRIPT as well, it times
-# rpca decompose beside that NumPy script, as docs/paper.md describes.
+# rpca decompose beside that NumPy script, as docs/decompose.md describes.
 set -euo pipefail
 here=$(dirname "$0")
 videos=${1:?usage: table.sh VIDEO[,VIDEO...] [DATA [SCRIPT]]}
