@@ -1,6 +1,7 @@
 #include "image/bit_mask.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "kernels/mask.hpp"
 
@@ -27,15 +28,29 @@ int count_bits(std::uint64_t bits) {
 }  // namespace
 
 BitMask::BitMask(cv::Size size)
-    : size_{size}, stride_{(size.width + kMaxRadius + 63) / 64}, words_(static_cast<std::size_t>(size.height + 2 * kMaxRadius) * stride_) {}
+    : size_{size},
+      stride_{(size.width + kMaxRadius + 63) / 64},
+      words_(static_cast<std::size_t>(size.height + 2 * kMaxRadius) * stride_) {
+  fill({{}, size}, true);
+  inside_ = std::make_shared<const std::vector<std::uint64_t>>(words_);
+  clear();
+}
+
+BitMask BitMask::blank() const {
+  BitMask mask = *this;
+  mask.clear();
+  return mask;
+}
 
 bool BitMask::any() const { return std::ranges::any_of(words_, std::identity{}); }
 
-bool BitMask::any_in_row(int y) const { return std::any_of(row(y), row(y) + stride_, std::identity{}); }
+bool BitMask::any_in_row(int y) const {
+  return std::accumulate(row(y), row(y) + stride_, std::uint64_t{0}, std::bit_or{}) != 0;
+}
 
 int BitMask::count() const {
   int total = 0;
-  for (const std::uint64_t bits : words_) total += count_bits(bits);
+  for (const std::uint64_t bits : words_) total += bits == 0 ? 0 : count_bits(bits);
   return total;
 }
 
@@ -59,7 +74,9 @@ void BitMask::set_row(int y, const std::uint8_t* bytes, std::uint8_t least) {
   clear_margin(y);
 }
 
-void BitMask::get_row(int y, std::uint8_t* bytes) const { kernels::mask().unpack(row(y), (size_.width + 63) / 64, bytes); }
+void BitMask::get_row(int y, std::uint8_t* bytes) const {
+  kernels::mask().unpack(row(y), (size_.width + 63) / 64, bytes);
+}
 
 void BitMask::clear() { std::ranges::fill(words_, 0); }
 
@@ -69,54 +86,64 @@ void BitMask::clear_margin(int y) {
 }
 
 void BitMask::fill(int y, int first, int end, bool value) {
-  for_words(first, end, [&](int word, std::uint64_t bits) { row(y)[word] = value ? row(y)[word] | bits : row(y)[word] & ~bits; });
+  for_words(first, end,
+            [&](int word, std::uint64_t bits) { row(y)[word] = value ? row(y)[word] | bits : row(y)[word] & ~bits; });
 }
 
 void BitMask::fill(cv::Rect cells, bool value) {
   for (int y = cells.y; y < cells.br().y; ++y) fill(y, cells.x, cells.br().x, value);
 }
 
-BitMask& BitMask::operator&=(const BitMask& other) {
-  std::ranges::transform(words_, other.words_, words_.begin(), std::bit_and{});
+template <class Logic>
+BitMask& BitMask::combine(const std::vector<std::uint64_t>& other, Logic logic) {
+  std::ranges::transform(words_, other, words_.begin(), logic);
   return *this;
 }
 
-BitMask& BitMask::operator|=(const BitMask& other) {
-  std::ranges::transform(words_, other.words_, words_.begin(), std::bit_or{});
-  return *this;
-}
+BitMask& BitMask::operator&=(const BitMask& other) { return combine(other.words_, std::bit_and{}); }
+
+BitMask& BitMask::operator|=(const BitMask& other) { return combine(other.words_, std::bit_or{}); }
 
 BitMask& BitMask::operator-=(const BitMask& other) {
-  std::ranges::transform(words_, other.words_, words_.begin(), [](std::uint64_t a, std::uint64_t b) { return a & ~b; });
-  return *this;
+  return combine(other.words_, [](std::uint64_t a, std::uint64_t b) { return a & ~b; });
 }
 
-BitMask& BitMask::invert() {
-  std::transform(row(0), row(0) + word_count(), row(0), std::bit_not{});
-  for (int y = 0; y < size_.height; ++y) clear_margin(y);
-  return *this;
-}
+BitMask& BitMask::invert() { return combine(*inside_, std::bit_xor{}); }
 
 BitMask& BitMask::dilate(int radius) {
-  BitMask wide{size_};
+  spread(radius);
+  return combine(*inside_, std::bit_and{});
+}
+
+BitMask& BitMask::erode(int radius) {
+  invert().spread(radius);
+  return combine(*inside_, [](std::uint64_t clear, std::uint64_t inside) { return inside & ~clear; });
+}
+
+// Dilates, into the margins too.
+void BitMask::spread(int radius) {
+  thread_local std::vector<std::uint64_t> wide;
+  const std::size_t margin = static_cast<std::size_t>(kMaxRadius) * stride_;
+  wide.resize(words_.size());
+  std::fill_n(wide.begin(), margin, 0);
+  std::fill_n(wide.rbegin(), margin, 0);
   const kernels::MaskKernels& kernels = kernels::mask();
   for (int done = 0; done < radius;) {
     const int step = std::min(done + 1, radius - done);
-    kernels.widen(row(0), step, word_count(), wide.row(0));
-    kernels.thicken(wide.row(0), static_cast<std::size_t>(step) * stride_, word_count(), row(0));
+    kernels.widen(row(0), step, word_count(), &wide[margin]);
+    kernels.thicken(&wide[margin], static_cast<std::size_t>(step) * stride_, word_count(), row(0));
     done += step;
   }
-  for (int y = 0; y < size_.height; ++y) clear_margin(y);
-  return *this;
 }
 
 // Adds up the nine bits of 64 squares at once, with adders made of logic.
 BitMask& BitMask::smooth() {
   const auto most = [](std::uint64_t a, std::uint64_t b, std::uint64_t c) { return (a & b) | (c & (a | b)); };
-  BitMask ones{size_};
-  BitMask twos{size_};
+  BitMask ones = blank();
+  BitMask twos = blank();
   const int last = size_.width - 1;
   for (int y = 0; y < size_.height; ++y) {
+    if (!any_in_row(y)) continue;
     std::uint64_t* bits = row(y);
     bits[size_.width / 64] |= (bits[last / 64] >> (last % 64) & 1U) << (size_.width % 64);
     for (int word = 0; word < stride_; ++word) {
@@ -127,6 +154,7 @@ BitMask& BitMask::smooth() {
     }
   }
   for (int y = 0; y < size_.height; ++y) {
+    if (!twos.any_in_row(y) && !ones.any_in_row(y) && (y == 0 || !twos.any_in_row(y - 1))) continue;
     const int above = std::max(y - 1, 0);
     const int below = std::min(y + 1, size_.height - 1);
     for (int word = 0; word < stride_; ++word) {

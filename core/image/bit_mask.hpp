@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <memory>
 #include <opencv2/core/mat.hpp>
 #include <vector>
 
@@ -17,6 +18,8 @@ class BitMask {
   explicit BitMask(cv::Size size);
 
   [[nodiscard]] cv::Size size() const { return size_; }
+  /// A clear mask of the same size, which is quicker to make than a new one.
+  [[nodiscard]] BitMask blank() const;
   /// Clear outside the mask.
   [[nodiscard]] bool at(cv::Point cell) const {
     return cv::Rect{{}, size_}.contains(cell) && (row(cell.y)[cell.x / 64] >> (cell.x % 64) & 1U) != 0;
@@ -28,13 +31,21 @@ class BitMask {
   /// The first cell from `x` on that has `value`, or the width.
   [[nodiscard]] int find(int y, int x, bool value) const;
 
-  /// Calls visit(cell) for each set cell.
+  /// Calls visit(first, end) for each run of `value` in a row.
   template <class Visit>
-  void for_each(const Visit& visit) const {
-    for (int y = 0; y < size_.height; ++y) {
-      for (int word = 0; word < stride_; ++word) {
-        for (std::uint64_t bits = row(y)[word]; bits != 0; bits &= bits - 1) visit(cv::Point{word * 64 + std::countr_zero(bits), y});
+  void for_each_run(int y, bool value, const Visit& visit) const {
+    const std::uint64_t* bits = row(y);
+    const std::uint64_t* inside = inside_->data() + (bits - words_.data());
+    std::uint64_t carry = 0;
+    int first = -1;
+    for (int word = 0; word < stride_; ++word) {
+      const std::uint64_t wanted = value ? bits[word] : bits[word] ^ inside[word];
+      for (std::uint64_t edges = wanted ^ (wanted << 1 | carry); edges != 0; edges &= edges - 1) {
+        const int x = word * 64 + std::countr_zero(edges);
+        if (first >= 0) visit(first, x);
+        first = first < 0 ? x : -1;
       }
+      carry = wanted >> 63;
     }
   }
 
@@ -53,7 +64,7 @@ class BitMask {
 
   /// With a square of side 2 * radius + 1. What lies outside neither adds nor takes away.
   BitMask& dilate(int radius);
-  BitMask& erode(int radius) { return invert().dilate(radius).invert(); }
+  BitMask& erode(int radius);
   BitMask& close(int radius) { return dilate(radius).erode(radius); }
   BitMask& open(int radius) { return erode(radius).dilate(radius); }
   /// Each cell takes the value of most of its 3x3 square. Edge cells repeat outside.
@@ -61,14 +72,20 @@ class BitMask {
 
  private:
   [[nodiscard]] std::uint64_t* row(int y) { return &words_[static_cast<std::size_t>(y + kMaxRadius) * stride_]; }
-  [[nodiscard]] const std::uint64_t* row(int y) const { return &words_[static_cast<std::size_t>(y + kMaxRadius) * stride_]; }
+  [[nodiscard]] const std::uint64_t* row(int y) const {
+    return &words_[static_cast<std::size_t>(y + kMaxRadius) * stride_];
+  }
   [[nodiscard]] std::size_t word_count() const { return static_cast<std::size_t>(size_.height) * stride_; }
   void clear_margin(int y);
+  template <class Logic>
+  BitMask& combine(const std::vector<std::uint64_t>& other, Logic logic);
+  void spread(int radius);
 
   // Clear margins of kMaxRadius lie around and between the rows, so the kernels can treat them as one long row.
   cv::Size size_;
   int stride_ = 0;
   std::vector<std::uint64_t> words_;
+  std::shared_ptr<const std::vector<std::uint64_t>> inside_;  // set in every cell
 };
 
 }  // namespace rpca

@@ -13,21 +13,20 @@ int Regions::root(int run) {
 void Regions::find(const BitMask& mask, bool value) {
   const int reach = value ? 1 : 0;
   runs_.clear();
+  runs_.reserve(4 * static_cast<std::size_t>(mask.size().height));
   regions_.clear();
   int above = 0;
   for (int y = 0; y < mask.size().height; ++y) {
     const int above_end = static_cast<int>(runs_.size());
-    for (int x = mask.find(y, 0, value); x < mask.size().width;) {
-      const int end = mask.find(y, x, !value);
+    mask.for_each_run(y, value, [&](int first, int end) {
       const int self = static_cast<int>(runs_.size());
-      runs_.push_back({y, x, end, self});
-      while (above < above_end && runs_[above].end + reach <= x) ++above;
+      runs_.push_back({y, first, end, self});
+      while (above < above_end && runs_[above].end + reach <= first) ++above;
       for (int other = above; other < above_end && runs_[other].first < end + reach; ++other) {
         const auto [earlier, later] = std::minmax({root(other), root(self)});
         runs_[later].region = earlier;
       }
-      x = mask.find(y, end, value);
-    }
+    });
     above = above_end;
   }
   for (int index = 0; Run & run : runs_) {

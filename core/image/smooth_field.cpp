@@ -1,18 +1,35 @@
 #include "image/smooth_field.hpp"
 
-#include <opencv2/imgproc.hpp>
-#include "stream/tune.hpp"
+#include <algorithm>
+#include <array>
 
 namespace rpca {
+namespace {
+
+// Filters the rows and turns them into columns, so that twice gives a 2-D filter. On a few hundred values, setting up
+// one of OpenCV's filters takes longer than this does.
+template <std::size_t Taps>
+cv::Mat2f filtered_and_turned(const cv::Mat2f& in, const std::array<float, Taps>& taps) {
+  cv::Mat2f out(in.cols, in.rows);
+  for (int y = 0; y < in.rows; ++y) {
+    const cv::Vec2f* row = in[y];
+    for (int x = 0; x < in.cols; ++x) {
+      cv::Vec2f sum;
+      for (int at = x - static_cast<int>(Taps / 2); const float tap : taps)
+        sum += tap * row[std::clamp(at++, 0, in.cols - 1)];
+      out(x, y) = sum;
+    }
+  }
+  return out;
+}
+
+}  // namespace
 
 void smooth_field(const cv::Mat2f& measured, const FieldPrior& prior, cv::Mat1f& field) {
-  const int kWide = TUNE(l_far, 5);
-  cv::Mat2f near;
-  cv::Mat2f far;
-  const float c = TUNE(l_side, 0.15);
-  const cv::Matx13f bell{c, 1 - 2 * c, c};
-  cv::sepFilter2D(measured, near, -1, bell, bell);
-  cv::blur(measured, far, {kWide, kWide});
+  constexpr std::array kNear{0.15F, 0.7F, 0.15F};
+  constexpr std::array kFar{0.2F, 0.2F, 0.2F, 0.2F, 0.2F};
+  const cv::Mat2f near = filtered_and_turned(filtered_and_turned(measured, kNear), kNear);
+  const cv::Mat2f far = filtered_and_turned(filtered_and_turned(measured, kFar), kFar);
   field.create(measured.size());
   for (int i = 0; i < field.size().area(); ++i) {
     const float wide = (far[0][i][0] + prior.far * prior.value) / (far[0][i][1] + prior.far);

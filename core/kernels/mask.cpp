@@ -41,13 +41,16 @@ HWY_INLINE void score_cells(D d, const EvidenceRow& row, size_t i) {
   const V noise = load(d, row.luma_noise + i);
   const V colour_tolerance = allowed(d, row.colour, known, load(d, row.colour_noise + i));
   const V colour = colour_gap(d, row.frame, row.background, i);
-  V change = hn::Max(hn::Div(hn::AbsDiff(shown, known), allowed(d, row.luma, known, noise)), hn::Div(colour, colour_tolerance));
-  change = hn::IfThenElseZero(hn::Gt(change, hn::Set(d, 0.5F)), hn::Min(change, hn::Set(d, row.highest_score)));
+  V change = hn::Max(hn::Div(hn::AbsDiff(shown, known), allowed(d, row.luma, known, noise)),
+                     hn::Div(colour, colour_tolerance));
+  change =
+      hn::IfThenElseZero(hn::Gt(change, hn::Set(d, row.lowest_score)), hn::Min(change, hn::Set(d, row.highest_score)));
 
   // Light scales the background's slopes and colour by the same ratio as its brightness.
   const V ratio = hn::Div(hn::Add(shown, hn::Set(d, 4)), hn::Add(known, hn::Set(d, 4)));
   const V scale = hn::Clamp(ratio, hn::Set(d, row.deepest_shadow), hn::Set(d, 2));
-  const auto slope = [&](const uint8_t* from, const uint8_t* to) HWY_ATTR { return hn::Sub(load(d, to + i), load(d, from + i)); };
+  const auto slope = [&](const uint8_t* from, const uint8_t* to)
+                         HWY_ATTR { return hn::Sub(load(d, to + i), load(d, from + i)); };
   const V across = hn::Mul(scale, slope(row.background[0] - 1, row.background[0] + 1));
   const V down = hn::Mul(scale, slope(row.background_around[0], row.background_around[1]));
   const V edge = hn::Div(hn::Add(hn::AbsDiff(slope(row.frame[0] - 1, row.frame[0] + 1), across),
@@ -55,7 +58,8 @@ HWY_INLINE void score_cells(D d, const EvidenceRow& row, size_t i) {
                          allowed(d, row.edge, hn::Add(hn::Abs(across), hn::Abs(down)), noise));
   const auto tint = [&](int c) HWY_ATTR {
     const V grey = hn::Set(d, 128);
-    return hn::AbsDiff(load(d, row.frame[c] + i), hn::MulAdd(hn::Sub(load(d, row.background[c] + i), grey), scale, grey));
+    return hn::AbsDiff(load(d, row.frame[c] + i),
+                       hn::MulAdd(hn::Sub(load(d, row.background[c] + i), grey), scale, grey));
   };
   const auto shady = hn::And(hn::And(hn::Gt(ratio, hn::Set(d, row.deepest_shadow)), hn::Lt(ratio, hn::Set(d, 1))),
                              hn::Lt(hn::Min(hn::Add(tint(1), tint(2)), colour), colour_tolerance));
@@ -63,18 +67,19 @@ HWY_INLINE void score_cells(D d, const EvidenceRow& row, size_t i) {
   const V unit = hn::Set(d, kUnitScore);
   store(d, hn::Mul(change, unit), row.change + i);
   store(d, hn::Mul(hn::IfThenElse(shady, hn::Min(change, edge), change), unit), row.solid + i);
-  store(d, hn::IfThenElseZero(hn::And(hn::Gt(edge, hn::Set(d, 1)), hn::Gt(change, zero)), hn::Set(d, 255)), row.new_edge + i);
+  store(d, hn::IfThenElseZero(hn::And(hn::Gt(edge, hn::Set(d, 1)), hn::Gt(change, zero)), hn::Set(d, 255)),
+        row.new_edge + i);
 }
 
 // Most cells are far inside their tolerance, and 16-bit arithmetic is enough to tell so.
 bool evidence(const EvidenceRow& given, size_t count) {
   const EvidenceRow row = given;
-  const auto half_of = [](const Tolerance& tolerance) {
+  const auto in_quarters = [times = 4 * row.lowest_score](const Tolerance& tolerance) {
     const auto fixed = [](float share) { return static_cast<int16_t>(HWY_MIN(share * 32768, 32767)); };
-    return std::array{static_cast<int16_t>(2 * tolerance.base - 1), fixed(2 * tolerance.slope),
-                      fixed(2 * tolerance.noise_share / kNoiseScale)};
+    return std::array{static_cast<int16_t>(times * tolerance.base - 1), fixed(times * tolerance.slope),
+                      fixed(times * tolerance.noise_share / kNoiseScale)};
   };
-  const std::array<std::array<int16_t, 3>, 2> quarters{half_of(row.luma), half_of(row.colour)};
+  const std::array<std::array<int16_t, 3>, 2> quarters{in_quarters(row.luma), in_quarters(row.colour)};
   const auto black = static_cast<int16_t>(row.black);
   bool any = false;
   const auto step = [&](auto d, size_t i) HWY_ATTR {
@@ -87,7 +92,8 @@ bool evidence(const EvidenceRow& given, size_t count) {
     const auto luma = gap(d, row.frame[0] + i, row.background[0] + i);
     const auto colour = colour_gap(d, row.frame, row.background, i);
     store(d, hn::Add(luma, colour), row.distance + i);
-    if (hn::AllFalse(d, hn::Or(exceeds(luma, quarters[0], row.luma_noise), exceeds(colour, quarters[1], row.colour_noise)))) {
+    if (hn::AllFalse(
+            d, hn::Or(exceeds(luma, quarters[0], row.luma_noise), exceeds(colour, quarters[1], row.colour_noise)))) {
       for (uint8_t* out : {row.change, row.solid, row.new_edge}) store(d, hn::Zero(d), out + i);
       return;
     }
@@ -121,14 +127,17 @@ void habits(const HabitsRow& given, size_t count) {
     store(d, hn::IfThenZeroElse(moved, hn::Add(load(d, row.still + i), steps)), row.still + i);
     store(d, hn::Add(load(d, row.proof + i), hn::IfThenElseZero(open, steps)), row.proof + i);
     const V held = load(d, row.held + i);
-    store(d, hn::IfThenElse(open, hn::Max(hn::NegMulAdd(seconds, hn::Set(d, 4), held), zero), hn::Add(held, seconds)), row.held + i);
+    store(d, hn::IfThenElse(open, hn::Max(hn::NegMulAdd(seconds, hn::Set(d, 4), held), zero), hn::Add(held, seconds)),
+          row.held + i);
 
     const V level = hn::Set(d, kNoiseScale);
     const auto deep = hn::Ne(load(d, row.deep + i), zero);
-    const V growth = hn::IfThenElse(open, hn::Set(d, row.growth[0]), hn::IfThenElse(deep, hn::Set(d, row.growth[2]), hn::Set(d, row.growth[1])));
+    const V growth = hn::IfThenElse(open, hn::Set(d, row.growth[0]),
+                                    hn::IfThenElse(deep, hn::Set(d, row.growth[2]), hn::Set(d, row.growth[1])));
     const auto followed = [&](V from, V levels) HWY_ATTR {
       const V pull = hn::MulSub(levels, level, from);
-      return hn::Add(from, hn::Min(hn::Max(hn::Mul(pull, hn::Set(d, row.rise)), hn::Mul(pull, hn::Set(d, row.fall))), hn::Mul(from, growth)));
+      return hn::Add(from, hn::Min(hn::Max(hn::Mul(pull, hn::Set(d, row.rise)), hn::Mul(pull, hn::Set(d, row.fall))),
+                                   hn::Mul(from, growth)));
     };
     const V off = hn::AbsDiff(luma, load(d, row.background[0] + i));
     const V restless = hn::Min(off, hn::AbsDiff(luma, load(d, row.last + i)));
@@ -136,7 +145,8 @@ void habits(const HabitsRow& given, size_t count) {
     store(d, hn::Max(followed(noise, hn::IfThenElse(open, off, restless)), least), row.luma_noise + i);
     const V colour = load(d, row.colour_noise + i);
     const V colour_off = colour_gap(d, row.frame, row.background, i);
-    store(d, hn::Max(followed(colour, hn::IfThenElse(open, colour_off, hn::Min(colour_off, restless))), least), row.colour_noise + i);
+    store(d, hn::Max(followed(colour, hn::IfThenElse(open, colour_off, hn::Min(colour_off, restless))), least),
+          row.colour_noise + i);
     store(d, luma, row.last + i);
   });
 }
@@ -172,9 +182,11 @@ void column_sums(const BlockRows& given, size_t count, const std::array<float*, 
   });
 }
 
-int slope_misfit(const std::array<const uint8_t*, 2>& a, const std::array<const uint8_t*, 2>& b, int cap, size_t count) {
+int slope_misfit(const std::array<const uint8_t*, 2>& a, const std::array<const uint8_t*, 2>& b, int cap,
+                 size_t count) {
   const auto misfit = [&](auto d, size_t i) HWY_ATTR {
-    const auto difference = [&](int row, size_t at) HWY_ATTR { return hn::Sub(load(d, a[row] + at), load(d, b[row] + at)); };
+    const auto difference = [&](int row, size_t at)
+                                HWY_ATTR { return hn::Sub(load(d, a[row] + at), load(d, b[row] + at)); };
     const auto here = difference(0, i);
     return hn::Add(hn::Min(hn::Abs(hn::Sub(difference(0, i + 2), here)), hn::Set(d, cap)),
                    hn::Min(hn::Abs(hn::Sub(difference(1, i), here)), hn::Set(d, cap)));
@@ -184,7 +196,8 @@ int slope_misfit(const std::array<const uint8_t*, 2>& a, const std::array<const 
   auto even = hn::Zero(wide);
   auto odd = hn::Zero(wide);
   size_t i = 0;
-  for (; i + hn::Lanes(d) <= count; i += hn::Lanes(d)) even = hn::ReorderWidenMulAccumulate(wide, misfit(d, i), hn::Set(d, 1), even, odd);
+  for (; i + hn::Lanes(d) <= count; i += hn::Lanes(d))
+    even = hn::ReorderWidenMulAccumulate(wide, misfit(d, i), hn::Set(d, 1), even, odd);
   int sum = hn::GetLane(hn::SumOfLanes(wide, hn::Add(even, odd)));
   for (; i < count; ++i) sum += hn::GetLane(misfit(hn::CappedTag<int16_t, 1>{}, i));
   return sum;
@@ -192,7 +205,8 @@ int slope_misfit(const std::array<const uint8_t*, 2>& a, const std::array<const 
 
 // Folds five rows into `work`, with two more columns on each side, and then five columns of that into `out`.
 template <class Fold, class Finish>
-HWY_INLINE void fold_squares(const FiveRows& given, size_t count, uint8_t* work, uint8_t* out, const Fold& fold, const Finish& finish) {
+HWY_INLINE void fold_squares(const FiveRows& given, size_t count, uint8_t* work, uint8_t* out, const Fold& fold,
+                             const Finish& finish) {
   const FiveRows rows = given;
   const hn::ScalableTag<uint8_t> bytes;
   for (size_t i = 0; i < count; i += hn::Lanes(bytes)) {
@@ -220,7 +234,8 @@ void near_peak(const FiveRows& rows, float share, size_t count, uint8_t* work, u
   fold_squares(
       rows, count, work, out, [](auto a, auto b) HWY_ATTR { return hn::Max(a, b); },
       [middle = rows[2], fixed = static_cast<int16_t>(share * 32768)](auto d, auto peak, size_t at) HWY_ATTR {
-        return hn::IfThenZeroElse(hn::Lt(load(d, middle + at), hn::MulFixedPoint15(peak, hn::Set(d, fixed))), hn::Set(d, 255));
+        return hn::IfThenZeroElse(hn::Lt(load(d, middle + at), hn::MulFixedPoint15(peak, hn::Set(d, fixed))),
+                                  hn::Set(d, 255));
       });
 }
 
@@ -251,8 +266,10 @@ void unpack(const uint64_t* bits, size_t words, uint8_t* bytes) {
 void widen(const uint64_t* in, int distance, size_t words, uint64_t* out) {
   for_each_vector<uint64_t>(words, [=](auto d, size_t i) HWY_ATTR {
     const auto here = load(d, in + i);
-    const auto carried = hn::Or(hn::ShiftRightSame(load(d, in + i - 1), 64 - distance), hn::ShiftLeftSame(load(d, in + i + 1), 64 - distance));
-    store(d, hn::Or(hn::Or3(here, hn::ShiftLeftSame(here, distance), hn::ShiftRightSame(here, distance)), carried), out + i);
+    const auto carried = hn::Or(hn::ShiftRightSame(load(d, in + i - 1), 64 - distance),
+                                hn::ShiftLeftSame(load(d, in + i + 1), 64 - distance));
+    store(d, hn::Or(hn::Or3(here, hn::ShiftLeftSame(here, distance), hn::ShiftRightSame(here, distance)), carried),
+          out + i);
   });
 }
 
@@ -262,7 +279,8 @@ void thicken(const uint64_t* in, size_t distance, size_t words, uint64_t* out) {
   });
 }
 
-constexpr MaskKernels kMaskKernels{evidence, habits, column_sums, slope_misfit, box_mean, near_peak, pack, unpack, widen, thicken};
+constexpr MaskKernels kMaskKernels{evidence,  habits, column_sums, slope_misfit, box_mean,
+                                   near_peak, pack,   unpack,      widen,        thicken};
 
 }  // namespace
 

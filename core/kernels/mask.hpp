@@ -39,9 +39,10 @@ struct EvidenceRow {
   Tolerance colour;
   Tolerance edge;
   float deepest_shadow = 0;  ///< the least share of the light that a shadow leaves
+  float lowest_score = 0;    ///< any less counts as 0
   float highest_score = 0;
 
-  std::uint8_t* change = nullptr;    ///< the larger of the luma and colour scores; 0 below a half
+  std::uint8_t* change = nullptr;    ///< the larger of the luma and colour scores
   std::uint8_t* solid = nullptr;     ///< the same, but where a shadow could explain it, no more than the edge score
   std::uint8_t* new_edge = nullptr;  ///< 255 where there is a change, and an edge score over 1
   std::uint8_t* distance = nullptr;  ///< luma plus colour, in levels

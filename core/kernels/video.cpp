@@ -40,13 +40,27 @@ int16_t fixed15(float value) { return static_cast<int16_t>(std::clamp(value * 32
 
 template <class T>
 void average(std::span<const void* const> rows, Levels levels, size_t count, uint8_t* out) {
+  if (kIsByte<T> && rows.size() == 1) {
+    std::memcpy(out, rows[0], count);
+    return;
+  }
   const int shift = std::countr_zero(rows.size()) + levels.shift;
   const int start = (1 << shift) / 2 - levels.floor * static_cast<int>(rows.size());
-  for_each_vector<Wide<T>>(count, [=](auto d, size_t i) HWY_ATTR {
-    auto sum = hn::Set(d, start);
-    for (const void* row : rows) sum = hn::Add(sum, load(d, as<T>(row) + i));
-    store(d, hn::ShiftRightSame(sum, shift), out + i);
-  });
+  const auto average_of = [=](auto some) HWY_ATTR {
+    for_each_vector<Wide<T>>(count, [=](auto d, size_t i) HWY_ATTR {
+      auto sum = hn::Set(d, start);
+      for (const void* row : some) sum = hn::Add(sum, load(d, as<T>(row) + i));
+      store(d, hn::ShiftRightSame(sum, shift), out + i);
+    });
+  };
+  // The usual counts keep their pointers in registers.
+  if (rows.size() == 2) {
+    average_of(std::array{rows[0], rows[1]});
+  } else if (rows.size() == 4) {
+    average_of(std::array{rows[0], rows[1], rows[2], rows[3]});
+  } else {
+    average_of(rows);
+  }
 }
 
 template <class T>
@@ -66,26 +80,29 @@ void extend_range(const void* row, size_t count, std::array<int, 2>& range) {
 
 // The products leave values at 16 times their size, and the gain at 4 times.
 template <int Rank>
-void project_bytes(const ProjectRow row, size_t count, uint8_t* out) {
+void project_bytes(const ProjectRow& row, size_t count, uint8_t* out) {
   std::array<int16_t, Rank> coefficients{};
-  for (int k = 0; k < Rank; ++k) coefficients[k] = fixed15(row.coefficients[k] / 4);
-  const int16_t share = fixed15(row.below_share);
-  for_each_vector<int16_t>(count, [=](auto d, size_t i) HWY_ATTR {
-    auto sum = hn::Zero(d);
-    for (int k = 0; k < Rank; ++k) {
-      sum = hn::SaturatedAdd(sum,
-                             hn::MulFixedPoint15(load(d, as<int16_t>(row.basis[k]) + i), hn::Set(d, coefficients[k])));
-    }
-    const auto above = load(d, row.gain_above + i);
-    const auto gain =
-        hn::Add(above, hn::MulFixedPoint15(hn::Sub(load(d, row.gain_below + i), above), hn::Set(d, share)));
+  std::array<const int16_t*, Rank> basis{};
+  for (int k = 0; k < Rank; ++k) {
+    coefficients[k] = fixed15(row.coefficients[k] / 4);
+    basis[k] = as<int16_t>(row.basis[k]);
+  }
+  for_each_vector<int16_t>(count, [=, share = fixed15(row.below_share), gain_above = row.gain_above,
+                                   gain_below = row.gain_below,
+                                   bias = as<uint8_t>(row.bias)](auto d, size_t i) HWY_ATTR {
+    auto sum = hn::MulFixedPoint15(load(d, basis[0] + i), hn::Set(d, coefficients[0]));
+    for (int k = 1; k < Rank; ++k)
+      sum = hn::SaturatedAdd(sum, hn::MulFixedPoint15(load(d, basis[k] + i), hn::Set(d, coefficients[k])));
+    const auto above = load(d, gain_above + i);
+    const auto gain = hn::Add(above, hn::MulFixedPoint15(hn::Sub(load(d, gain_below + i), above), hn::Set(d, share)));
     const auto lit = hn::MulFixedPoint15(hn::MulFixedPoint15(sum, gain), hn::Set(d, 32768 / 4));
-    store(d, hn::Add(lit, load(d, as<uint8_t>(row.bias) + i)), out + i);
+    store(d, hn::Add(lit, load(d, bias + i)), out + i);
   });
 }
 
 template <int Rank>
-void project_words(const ProjectRow row, size_t count, uint16_t* out) {
+void project_words(const ProjectRow& given, size_t count, uint16_t* out) {
+  const ProjectRow row = given;
   for_each_vector<float>(count, [=](auto d, size_t i) HWY_ATTR {
     auto sum = hn::Zero(d);
     for (int k = 0; k < Rank; ++k) {

@@ -42,7 +42,7 @@ struct ProjectRow {
 struct LiftRow {
   std::span<const void* const> samples;
   std::span<const std::uint8_t* const> hidden;  ///< none, or for each sample a mask of the elements to leave out
-  std::span<const Coefficients> factors;  ///< one for each sample
+  std::span<const Coefficients> factors;        ///< one for each sample
   const void* centre = nullptr;
   int last_rank = 0;
   std::array<const void*, kMaxRank> last_basis{};

@@ -3,25 +3,26 @@
 #include <cmath>
 
 #include "image/regions.hpp"
-#include "stream/tune.hpp"
 
 namespace rpca {
 namespace {
+
+// In cells.
+constexpr int kClosingRadius = 3;
+constexpr int kFringeWidth = 2;
 
 void drop_unproven(const Evidence& evidence, Regions& regions, BitMask& mask) {
   regions.find(mask);
   const std::vector<int> strong = regions.overlaps(evidence.strong);
   const std::vector<int> edges = regions.overlaps(evidence.new_edges);
   regions.fill(mask, false, [&](int i) {
-    const int area = regions.regions()[i].area;
-    const bool faint = strong[i] < std::max<float>(TUNE(nstrong, 1), TUNE(sstrong, 0) * area);
-    // An outline is about four times the root of the area long.
-    return faint || edges[i] < TUNE(r_edge, 2) * std::sqrt(area);
+    // An outline is about four times the root of the area long, and half of it must show.
+    return strong[i] == 0 || edges[i] < 2 * std::sqrt(regions.regions()[i].area);
   });
 }
 
 void fill_holes(Regions& regions, BitMask& mask) {
-  const double kLargestHole = TUNE(hole, 0.02);
+  constexpr double kLargestHole = 0.02;  // a share of the frame
   const cv::Size size = mask.size();
   const cv::Rect interior{1, 1, size.width - 2, size.height - 2};
   regions.find(mask, false);
@@ -33,7 +34,7 @@ void fill_holes(Regions& regions, BitMask& mask) {
 
 void trim(const Evidence& evidence, BitMask& mask) {
   BitMask kept = mask;
-  kept.erode(TUNE(t_in, 2)) |= evidence.core;
+  kept.erode(kFringeWidth) |= evidence.core;
   (mask &= kept).smooth();
 }
 
@@ -43,9 +44,9 @@ void clean_up(const Evidence& evidence, BitMask& mask) {
   Regions regions;
   drop_unproven(evidence, regions, mask);
   if (!mask.any()) return;
-  mask.close(TUNE(close, 3));
+  mask.close(kClosingRadius);
   fill_holes(regions, mask);
-  if (TUNE(t_in, 2)) trim(evidence, mask);
+  trim(evidence, mask);
 }
 
 }  // namespace rpca

@@ -7,12 +7,19 @@
 #include "stream/habits.hpp"
 #include "stream/observer.hpp"
 #include "stream/parallel.hpp"
-#include "stream/scene_watch.hpp"
 #include "stream/quantile.hpp"
-#include "stream/tune.hpp"
+#include "stream/scene_watch.hpp"
 
 namespace rpca {
 namespace {
+
+// Sides, in patches, of the squares over which things are averaged. Motion reaches furthest, so that a person who only
+// sways has no still middle.
+constexpr int kMotionSide = 7;
+constexpr int kLikenessSide = 3;
+constexpr int kScoreSide = 5;
+// Shots agree up to about this many levels more than the stillest ones differ from their neighbours.
+constexpr float kAgreementLevels = 6;
 
 cv::Mat1f spread_over(const cv::Mat& patches, int side) {
   cv::Mat1f mean;
@@ -29,7 +36,8 @@ Stillness weigh_stillness(std::span<const Shot> shots, cv::Size patches) {
   constexpr float kUnknownMotion = 255;
   Stillness stillness{{}, cv::Mat1f(patches)};
   for (const Shot& shot : shots) {
-    stillness.votes.push_back(shot.motion.empty() ? cv::Mat1f(patches, kUnknownMotion) : spread_over(shot.motion, TUNE(p_mw, 7)));
+    stillness.votes.push_back(shot.motion.empty() ? cv::Mat1f(patches, kUnknownMotion)
+                                                  : spread_over(shot.motion, kMotionSide));
   }
   std::vector<float> motions(shots.size());
   for (int i = 0; i < patches.area(); ++i) {
@@ -37,7 +45,8 @@ Stillness weigh_stillness(std::span<const Shot> shots, cv::Size patches) {
     // Not the very least, so that one freak cannot outvote all others.
     const float low = stillness.least_motion[0][i] = quantile_of(motions, 0.08);
     for (cv::Mat1f& vote : stillness.votes) {
-      vote[0][i] = std::pow(std::min((low + TUNE(p_m0, 1)) / (vote[0][i] + TUNE(p_m0, 1)), 1.0F), TUNE(p_pow, 3));
+      const float calm = std::min((low + 1) / (vote[0][i] + 1), 1.0F);
+      vote[0][i] = calm * calm * calm;
     }
   }
   return stillness;
@@ -55,14 +64,16 @@ float exposure_ratio(const Frame& shot, const Frame& reference, int black) {
   std::array<int, 2 * kMiddle> counts{};
   for (int i = 0; i < shown.size().area(); ++i) {
     if (std::min(shown(i), known(i)) < black + kLeastLevel) continue;
-    const int bin = kMiddle + cvRound(kBinsPerDoubling * std::log2(static_cast<double>(shown(i) - black) / (known(i) - black)));
+    const int bin =
+        kMiddle + cvRound(kBinsPerDoubling * std::log2(static_cast<double>(shown(i) - black) / (known(i) - black)));
     if (bin >= 0 && bin < 2 * kMiddle) ++counts[bin];
   }
   const auto around = [&](int bin) { return counts[bin - 1] + 2 * counts[bin] + counts[bin + 1]; };
   int best = kMiddle;
   for (int bin = 1; bin + 1 < 2 * kMiddle; ++bin) best = around(bin) > around(best) ? bin : best;
-  if (TUNE(p_share, 3) * around(best) <= shown.size().area()) return 1;
-  const float lean = static_cast<float>(counts[best + 1] - counts[best - 1]) / static_cast<float>(around(best) - counts[best]);
+  if (3 * around(best) <= shown.size().area()) return 1;
+  const float lean =
+      static_cast<float>(counts[best + 1] - counts[best - 1]) / static_cast<float>(around(best) - counts[best]);
   return std::exp2((static_cast<float>(best - kMiddle) + lean) / kBinsPerDoubling);
 }
 
@@ -72,19 +83,19 @@ std::vector<cv::Mat1f> count_votes(std::span<const Frame> grids, const Stillness
   // A long window has votes to spare, and comparing all pairs would take long.
   constexpr int kMostVoters = 48;
   const int step = (count + kMostVoters - 1) / kMostVoters;
-  const cv::Mat1f tolerance = stillness.least_motion * TUNE(p_dk, 1) + TUNE(p_d0, 6);
+  const cv::Mat1f tolerance = stillness.least_motion + kAgreementLevels;
   std::vector<cv::Mat1f> scores(count);
   for_each_band(count, count * grids[0].format().frame_bytes(), [&](int first, int end) {
     for (int j = first; j < end; ++j) {
       cv::Mat1f score(tolerance.size(), 0.0F);
       for (int voter = 0; voter < count; voter += step) {
-        const cv::Mat1f distance = spread_over(patch_distance(grids[j], grids[voter]), TUNE(p_dw, 3));
+        const cv::Mat1f distance = spread_over(patch_distance(grids[j], grids[voter]), kLikenessSide);
         for (int i = 0; i < score.size().area(); ++i) {
           const float off = distance[0][i] / tolerance[0][i];
           score[0][i] += stillness.votes[voter][0][i] / (1 + off * off * off * off);
         }
       }
-      scores[j] = spread_over(score, TUNE(p_sw, 5));
+      scores[j] = spread_over(score, kScoreSide);
     }
   });
   return scores;
@@ -105,15 +116,13 @@ std::vector<BitMask> winning_cells(std::span<const cv::Mat1f> scores, cv::Size c
 // patchwork. The result is in the middle one of their lights.
 Model averaged(const Geometry& geometry, const Model& model, std::span<const Shot> shots) {
   const Habits unknown{shots.front().picture.grid};
-  Settings settings;
-  settings.sensitivity = TUNE(p_sens, 0.5);
   Observer observer{geometry};
   std::vector<const Picture*> pictures;
   std::vector<BitMask> covered;
   std::vector<float> exposures;
   for (const Shot& shot : shots) {
     observer.expect(model);
-    const Observation& seen = observer.observe(shot.picture.full.view(), model, unknown.noise(), settings);
+    const Observation& seen = observer.observe(shot.picture.full.view(), model, unknown.noise(), {});
     if (seen.shift || SceneWatch::in_doubt(seen)) continue;
     pictures.push_back(&shot.picture);
     covered.push_back(seen.covered);
@@ -125,7 +134,7 @@ Model averaged(const Geometry& geometry, const Model& model, std::span<const Sho
   const float middle = std::max(median_of(exposures), 0.1F);
   for (Coefficients& factor : factors.of_sample) factor[0] /= middle;
   factors.from_last[0][0] = middle;
-  return {model, pictures, factors, {.cutoff = TUNE(p_cut, 30), .least_weight = TUNE(p_floor, 0.1), .hidden = covered}, {}};
+  return {model, pictures, factors, {.cutoff = 30, .least_weight = 0.1F, .hidden = covered}, {}};
 }
 
 }  // namespace
@@ -133,7 +142,8 @@ Model averaged(const Geometry& geometry, const Model& model, std::span<const Sho
 Picture consensus(const Geometry& geometry, std::span<const Shot> shots) {
   const cv::Size cells = size_of(geometry.grid.format());
   const Stillness stillness = weigh_stillness(shots, squares_of(cells, kPatch));
-  const auto stillest = std::ranges::max_element(stillness.votes, {}, [](const cv::Mat1f& vote) { return cv::sum(vote)[0]; });
+  const auto stillest =
+      std::ranges::max_element(stillness.votes, {}, [](const cv::Mat1f& vote) { return cv::sum(vote)[0]; });
   const Picture& reference = shots[stillest - stillness.votes.begin()].picture;
 
   std::vector<Lighting> lights;
@@ -153,7 +163,7 @@ Picture consensus(const Geometry& geometry, std::span<const Shot> shots) {
   for (std::size_t j = 0; j < shots.size(); ++j) {
     if (won[j].any()) model.adopt(shots[j].picture.full.view(), shots[j].picture.grid.view(), lights[j], won[j]);
   }
-  for (int round = 0; round < TUNE(p_rounds, 2); ++round) model = averaged(geometry, model, shots);
+  for (int round = 0; round < 2; ++round) model = averaged(geometry, model, shots);
   return model.draw({});
 }
 

@@ -51,7 +51,8 @@ class Engine::Impl {
     report_.coverage = 0;
     regions_.find(mask_);
     for (const Regions::Region& region : regions_.regions()) {
-      const cv::Rect box = picture & cv::Rect{region.box.tl() * layout.cell() + cv::Point{shift.x, shift.y}, region.box.size() * layout.cell()};
+      const cv::Rect box = picture & cv::Rect{region.box.tl() * layout.cell() + cv::Point{shift.x, shift.y},
+                                              region.box.size() * layout.cell()};
       if (box.empty()) continue;
       const double area = static_cast<double>(region.area) / mask_.size().area();
       report_.objects.push_back({box.x, box.y, box.width, box.height, area});

@@ -5,33 +5,51 @@
 
 #include "image/grid.hpp"
 #include "stream/parallel.hpp"
-#include "stream/tune.hpp"
 
 namespace rpca {
 namespace {
+
+// In full-range levels, at the middle sensitivity.
+constexpr kernels::Tolerance kLumaTolerance{.base = 3.5F, .slope = 0.06F, .noise_share = 2.3F};
+constexpr kernels::Tolerance kColourTolerance{.base = 5, .slope = 0, .noise_share = 2.3F};
+constexpr kernels::Tolerance kEdgeTolerance{.base = 7, .slope = 0.4F, .noise_share = 1.6F};
+
+// Scores, averaged over 5x5 cells.
+constexpr std::uint8_t kChangedScore = kernels::kUnitScore - 1;
+constexpr std::uint8_t kStrongScore = kernels::kUnitScore * 13 / 8;
+// A cell is fringe below this share of the greatest difference near it.
+constexpr float kFringeShare = 0.3F;
 
 kernels::EvidenceRow tolerances(const Observation& seen, double sensitivity) {
   const bool full_range = seen.grid.format().full_range;
   // Each quarter of the sensitivity's range is a factor of 1.7 in all tolerances.
   const auto scale = static_cast<float>(std::exp2(3 * (0.5 - sensitivity)));
   const float level = full_range ? 1 : 219.0F / 255;
-  const auto scaled = [&](float levels, float slope, float noise_share, float extra_noise) {
-    return kernels::Tolerance{scale * (levels * level + noise_share * extra_noise), scale * slope, scale * noise_share};
+  const auto scaled = [&](const kernels::Tolerance& usual, float extra_noise) {
+    return kernels::Tolerance{scale * (usual.base * level + usual.noise_share * extra_noise), scale * usual.slope,
+                              scale * usual.noise_share};
   };
-  const float extra = TUNE(xs, 1) * seen.extra_noise;
   return {.black = full_range ? 0.0F : 16.0F,
-          .luma = scaled(TUNE(y0, 3.5), TUNE(y1, 0.06), TUNE(yk, 2.3), extra),
-          .colour = scaled(TUNE(c0, 5), TUNE(c1, 0), TUNE(ck, 2.3), TUNE(xc, 1) * seen.extra_colour),
-          .edge = scaled(TUNE(e0, 7), TUNE(e1, 0.4), TUNE(ek, 1.6), extra),
-          .deepest_shadow = TUNE(s_deep, 0.4),
-          .highest_score = TUNE(cap, 2.5)};
+          .luma = scaled(kLumaTolerance, seen.extra_noise),
+          .colour = scaled(kColourTolerance, seen.extra_colour),
+          .edge = scaled(kEdgeTolerance, seen.extra_noise),
+          .deepest_shadow = 0.4F,
+          .lowest_score = 0.6F,
+          .highest_score = 2.5F};  // so that no speck or raindrop carries its square alone
 }
 
 }  // namespace
 
 Evidence::Evidence(cv::Size cells)
-    : changed{cells}, strong{cells}, solid{cells}, new_edges{cells}, core{cells},
-      change_{padded_plane(cells)}, solid_{padded_plane(cells)}, distance_{padded_plane(cells)}, row_has_change_(cells.height) {}
+    : changed{cells},
+      strong{cells},
+      solid{cells},
+      new_edges{cells},
+      core{cells},
+      change_{padded_plane(cells)},
+      solid_{padded_plane(cells)},
+      distance_{padded_plane(cells)},
+      row_has_change_(cells.height) {}
 
 void Evidence::gather(const Observation& seen, const Noise& noise, double sensitivity) {
   for (BitMask* bits : {&changed, &strong, &solid, &new_edges, &core}) bits->clear();
@@ -74,17 +92,16 @@ void Evidence::pool(int first, int end) {
   const int width = change_.cols;
   std::vector<std::uint8_t> work = scratch_row(width);
   std::vector<std::uint8_t> pooled = scratch_row(width);
-  const auto at = [](float score) { return static_cast<std::uint8_t>(std::lround(score * kernels::kUnitScore)); };
   for (int y = first; y < end; ++y) {
     const auto rows = row_has_change_.begin();
     if (std::none_of(rows + std::max(y - 2, 0), rows + std::min(y + 3, change_.rows), std::identity{})) continue;
     kernels.box_mean(rows_around(change_, y), width, work.data(), pooled.data());
-    changed.set_row(y, pooled.data(), at(TUNE(lo, 0.94)));
+    changed.set_row(y, pooled.data(), kChangedScore);
     if (!changed.any_in_row(y)) continue;
-    strong.set_row(y, pooled.data(), at(TUNE(hi, 1.6)));
+    strong.set_row(y, pooled.data(), kStrongScore);
     kernels.box_mean(rows_around(solid_, y), width, work.data(), pooled.data());
-    solid.set_row(y, pooled.data(), at(TUNE(s_lo, 0.94)));
-    kernels.near_peak(rows_around(distance_, y), TUNE(t_a, 0.3), width, work.data(), pooled.data());
+    solid.set_row(y, pooled.data(), kChangedScore);
+    kernels.near_peak(rows_around(distance_, y), kFringeShare, width, work.data(), pooled.data());
     core.set_row(y, pooled.data(), 1);
   }
 }

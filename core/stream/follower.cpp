@@ -6,11 +6,11 @@
 #include <stdexcept>
 
 #include "image/grid.hpp"
+#include "stream/ablation.hpp"
 #include "stream/consensus.hpp"
 #include "stream/limits.hpp"
-#include "stream/settling.hpp"
 #include "stream/quantile.hpp"
-#include "stream/tune.hpp"
+#include "stream/settling.hpp"
 
 namespace rpca {
 
@@ -64,7 +64,9 @@ void Follower::preview(ConstFrameView frame, double timestamp) {
     return;
   }
   const double lead = clock_.lead(timestamp);
-  const double time = clock_.now() + std::min(lead > 0 ? lead : static_cast<double>(previews_ahead_) * clock_.frame_time(), settings_.history);
+  const double time =
+      clock_.now() +
+      std::min(lead > 0 ? lead : static_cast<double>(previews_ahead_) * clock_.frame_time(), settings_.history);
   if (settings_.freeze || !learner_->wants_sample(time)) return;
   workers_.run([&] {
     scout().expect(model());
@@ -112,7 +114,8 @@ bool Follower::keep_first_scene(std::vector<Shot>& shots) {
   workers_.run([&] {
     for (; shot != shots.end(); ++shot) {
       observer_.expect(model());
-      const Observation& seen = observer_.observe(shot->picture.full.view(), model(), learner_->habits().noise(), settings_);
+      const Observation& seen =
+          observer_.observe(shot->picture.full.view(), model(), learner_->habits().noise(), settings_);
       if (!SceneWatch::in_doubt(seen)) break;
       other_scene |= watch.is_new_scene(seen, shot->time);
     }
@@ -123,7 +126,7 @@ bool Follower::keep_first_scene(std::vector<Shot>& shots) {
 
 // Shows the shots to a new learner: once for their noise, and again to become its samples.
 void Follower::replay(std::vector<Shot> shots) {
-  const float kSecondsPerShot = TUNE(replay, 0.15);
+  constexpr float kSecondsPerShot = 0.15F;
   Habits& habits = learner_->habits();
   workers_.run([&] {
     for (const bool keep : {false, true}) {
@@ -160,7 +163,7 @@ void Follower::follow_scene(ConstFrameView frame) {
 // Lights go off and on again. Whoever turns them on is in the picture, so it helps to know the lit room already.
 bool Follower::recall_last_scene(ConstFrameView frame) {
   const Observation& seen = observer_.last();
-  if (!last_scene_ || !SceneWatch::in_doubt(seen) || TUNE(no_recall, 0)) return false;
+  if (!last_scene_ || !SceneWatch::in_doubt(seen) || !uses(Step::kRecall)) return false;
   const Observation& recalled = scout().last();
   workers_.run([&] {
     scout().expect(*last_scene_);
@@ -220,8 +223,9 @@ void Follower::restore(const Snapshot& snapshot) {
     const VideoFormat& saved = sample.picture.format();
     if (!sample.picture.view()) throw std::invalid_argument("the saved model has an empty sample");
     if (saved.pixel == format.pixel && size_of(saved) == size_of(format)) continue;
-    throw std::invalid_argument(fmt::format("the saved model is for {}x{} {}, but the video is {}x{} {}", saved.width, saved.height,
-                                            saved.pixel->name, format.width, format.height, format.pixel->name));
+    throw std::invalid_argument(fmt::format("the saved model is for {}x{} {}, but the video is {}x{} {}", saved.width,
+                                            saved.height, saved.pixel->name, format.width, format.height,
+                                            format.pixel->name));
   }
   learner_.reset();
   last_scene_.reset();

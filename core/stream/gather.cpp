@@ -30,7 +30,7 @@ Gather::Gather(int count, const std::function<int(int)>& source) {
 }
 
 const std::uint8_t* Gather::operator()(const std::uint8_t* in, std::uint8_t* out) const {
-  if (steps_.empty()) return in;
+  if (!moves()) return in;
   kernels::video().gather(steps_, picks_.data(), in, out);
   return out;
 }

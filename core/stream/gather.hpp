@@ -15,6 +15,8 @@ class Gather {
   /// out[i] = in[source(i)] for i below `count`, or 0 where source(i) is negative.
   Gather(int count, const std::function<int(int)>& source);
 
+  [[nodiscard]] bool moves() const { return !steps_.empty(); }
+
   /// Returns the rearranged row, which is `in` itself if nothing moves. Both rows need kernels::kRowSlack.
   const std::uint8_t* operator()(const std::uint8_t* in, std::uint8_t* out) const;
 

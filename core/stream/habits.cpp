@@ -3,31 +3,45 @@
 #include <algorithm>
 
 #include "image/grid.hpp"
+#include "stream/ablation.hpp"
 #include "stream/parallel.hpp"
-#include "stream/tune.hpp"
 
 namespace rpca {
 namespace {
 
-#define kFirstNoise static_cast<std::int16_t>(TUNE(n_init, 2) * kernels::kNoiseScale)
+constexpr std::int16_t kFirstNoise = 2 * kernels::kNoiseScale;
+// Noise rises faster than it falls, so that one gust is still remembered when the next comes.
+constexpr float kRiseSeconds = 3;
+constexpr float kFallSeconds = 10;
+// The share by which it may grow in a second: in the open, under ragged cover, and under solid cover.
+constexpr std::array kNoiseGrowth{2.0F, 0.5F, 0.1F};
+constexpr kernels::Tolerance kStillTolerance{.base = 8, .slope = 0, .noise_share = 2.3F};
 
 }  // namespace
 
 Habits::Habits(const Frame& grid)
-    : last_{plane_of(grid).clone()}, anchor_{last_.clone()}, still_(last_.size(), 0), proof_(last_.size(), 0), held_(last_.size(), 0) {
+    : last_{plane_of(grid).clone()},
+      anchor_{last_.clone()},
+      still_(last_.size(), 0),
+      proof_(last_.size(), 0),
+      held_(last_.size(), 0) {
   noise_.luma = cv::Mat1s(last_.size(), kFirstNoise);
   noise_.colour = noise_.luma.clone();
 }
 
 void Habits::learn(const Observation& seen, float seconds) {
   // With little experience, each frame counts for more.
-  const float weight = std::min(seconds, 0.5F) * (1 + TUNE(n_warm, 3) / (experience_ + TUNE(n_w0, 1)));
+  const float weight = !uses(Step::kNoise) ? 0 : std::min(seconds, 0.5F) * (1 + 3 / (experience_ + 1));
   experience_ += seconds;
-  const kernels::HabitsRow lesson{.seconds = seconds,
-                                  .rise = std::min(weight / TUNE(n_up, 3), 0.3F),
-                                  .fall = std::min(weight / TUNE(n_down, 10), 0.3F),
-                                  .growth = {weight * TUNE(n_grow, 2), weight * TUNE(n_tgrow, 0.5), weight * TUNE(n_mgrow, 0.1)},
-                                  .stillness = {TUNE(st0, 8), 0, TUNE(stk, 2.3)}};
+  const kernels::HabitsRow lesson{
+      .seconds = seconds,
+      .rise = std::min(weight / kRiseSeconds, 0.3F),
+      .fall = std::min(weight / kFallSeconds, 0.3F),
+      .growth = {weight * kNoiseGrowth[0], weight * kNoiseGrowth[1], weight * kNoiseGrowth[2]},
+      .stillness = kStillTolerance};
+  // Objects make solid changes; leaves and spray make ragged ones.
+  BitMask solid = seen.changed;
+  solid.erode(4).dilate(7) |= seen.unseen;
   for_each_band(last_.rows, 32 * last_.cols, [&](int first, int end) {
     std::vector<std::uint8_t> covered = scratch_row(last_.cols);
     std::vector<std::uint8_t> deep = covered;
@@ -36,7 +50,7 @@ void Habits::learn(const Observation& seen, float seconds) {
     row.covered = covered.data();
     for (int y = first; y < end; ++y) {
       seen.covered.get_row(y, covered.data());
-      seen.deep.get_row(y, deep.data());
+      solid.get_row(y, deep.data());
       row.frame = components_of(seen.grid, y);
       row.background = components_of(seen.background, y);
       row.luma_noise = noise_.luma[y];
@@ -51,19 +65,26 @@ void Habits::learn(const Observation& seen, float seconds) {
   });
 }
 
-BitMask Habits::still_for(float seconds) const {
-  BitMask cells{still_.size()};
-  cv::Mat1b steps = padded_plane(still_.size());
-  still_.convertTo(steps, CV_8U);
-  for (int y = 0; y < steps.rows; ++y) cells.set_row(y, steps[y], cv::saturate_cast<std::uint8_t>(seconds * kernels::kTimerScale));
-  return cells;
+BitMask Habits::still_among(const BitMask& cells, float seconds) const {
+  BitMask still = cells.blank();
+  const auto least = cv::saturate_cast<std::int16_t>(seconds * kernels::kTimerScale);
+  std::vector<std::uint8_t> row = scratch_row(still_.cols);
+  for (int y = 0; y < still_.rows; ++y) {
+    if (!cells.any_in_row(y)) continue;
+    std::transform(still_[y], still_[y] + still_.cols, row.begin(),
+                   [least](std::int16_t steps) { return steps >= least ? 1 : 0; });
+    still.set_row(y, row.data(), 1);
+  }
+  return still &= cells;
 }
 
 void Habits::settle(const BitMask& cells) {
-  cells.for_each([&](cv::Point cell) {
-    held_(cell) = 0;
-    proof_(cell) = still_(cell);
-  });
+  for (int y = 0; y < held_.rows; ++y) {
+    cells.for_each_run(y, true, [&](int first, int end) {
+      std::fill(held_[y] + first, held_[y] + end, 0);
+      std::copy(still_[y] + first, still_[y] + end, proof_[y] + first);
+    });
+  }
 }
 
 void Habits::vouch(const Frame& grid, float still_seconds) {
@@ -74,7 +95,8 @@ void Habits::vouch(const Frame& grid, float still_seconds) {
 }
 
 cv::Vec3f Habits::timers(cv::Point cell) const {
-  return {static_cast<float>(still_(cell)) / kernels::kTimerScale, static_cast<float>(proof_(cell)) / kernels::kTimerScale, held_(cell)};
+  return {static_cast<float>(still_(cell)) / kernels::kTimerScale,
+          static_cast<float>(proof_(cell)) / kernels::kTimerScale, held_(cell)};
 }
 
 }  // namespace rpca

@@ -7,8 +7,8 @@ namespace rpca {
 /// What is known of each cell besides its background: its noise, and three timers.
 ///
 /// Noise follows the residual, but may only grow by a share of itself in a given time. Otherwise objects that were
-/// missed once would raise it until they were always missed. Under cover it follows the change from frame to frame,
-/// more slowly, so that water that was taken for an object goes quiet while someone who stands there does not.
+/// missed once would raise it until they were always missed. Under cover it follows the change from one frame to the
+/// next, so that water or leaves that were taken for an object go quiet while someone who stands there does not.
 class Habits {
  public:
   explicit Habits(const Frame& grid);
@@ -16,8 +16,8 @@ class Habits {
   /// Learns from a frame that stands for `seconds`.
   void learn(const Observation& seen, float seconds);
 
-  /// The cells that have kept still for `seconds`.
-  [[nodiscard]] BitMask still_for(float seconds) const;
+  /// Those of `cells` that have kept still for `seconds`.
+  [[nodiscard]] BitMask still_among(const BitMask& cells, float seconds) const;
   /// Notes that the content of `cells` has become the background.
   void settle(const BitMask& cells);
   /// Counts the whole background as well proven, and the frame `grid` as having been still for `still_seconds`.

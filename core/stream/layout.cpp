@@ -70,7 +70,8 @@ void repeat(std::uint8_t* row, std::size_t unit, std::size_t bytes) {
 
 }  // namespace
 
-Layout::Layout(const VideoFormat& format, int cell) : format_{format}, cell_{cell}, block_{block_side(format, cell)}, levels_{0, format.pixel->bits - 8} {
+Layout::Layout(const VideoFormat& format, int cell)
+    : format_{format}, cell_{cell}, block_{block_side(format, cell)}, levels_{0, format.pixel->bits - 8} {
   for (int index = 0; index < format.pixel->plane_count(); ++index)
     planes_.push_back(plane_layout(format, index, cell));
 }

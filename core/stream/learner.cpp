@@ -6,12 +6,25 @@
 #include <utility>
 
 #include "image/grid.hpp"
+#include "stream/ablation.hpp"
 #include "stream/scene_watch.hpp"
 #include "stream/settling.hpp"
-#include "stream/tune.hpp"
 #include "stream/update.hpp"
 
 namespace rpca {
+
+namespace {
+
+// Seconds between the frames that the habits learn from.
+constexpr double kLessonSpacing = 0.15;
+// While the basis lacks this share of the light, samples and updates come faster.
+constexpr float kNewLight = 0.03F;
+constexpr int kSamplesPerHurriedUpdate = 3;
+constexpr int kUpdatesPerWindow = 3;
+// The time between the first samples, as a share of the scene's age.
+constexpr double kEarlySpacing = 0.15;
+
+}  // namespace
 
 Learner::Learner(const Geometry& geometry, const Settings& settings, Workers& workers, Picture picture, double now)
     : geometry_{geometry},
@@ -33,8 +46,7 @@ Learner::~Learner() {
 
 void Learner::learn(const Observation& seen, const Clock& clock) {
   const double now = clock.now();
-  light_is_new_ = seen.unexplained_light > TUNE(new_light, 0.03);
-  const double kLessonSpacing = TUNE(tick, 0.11);
+  light_is_new_ = seen.unexplained_light > kNewLight;
   const double waited = now - last_lesson_;
   // A jump may be a flash, and so may be the return from it. Light that never stops jumping is learned all the same.
   if (SceneWatch::in_doubt(seen) || (SceneWatch::has_light_jumped(seen) && waited < 1 + 4 * clock.frame_time())) return;
@@ -63,7 +75,7 @@ void Learner::skip_warm_up() {
 }
 
 bool Learner::adopt_settled(const Observation& seen) {
-  if (update_) return false;
+  if (update_ || !uses(Step::kSettling)) return false;
   const BitMask cells = find_settled(seen, habits_, static_cast<float>(settings_.hold));
   if (!cells.any()) return false;
   model_.adopt(seen.full, seen.grid.view(), seen.lighting, cells);
@@ -73,7 +85,7 @@ bool Learner::adopt_settled(const Observation& seen) {
 }
 
 bool Learner::wants_sample(double time) const {
-  const double spacing = std::min(window_.spacing() / (light_is_new_ ? 2 : 1), age(time) * TUNE(dense, 0.15));
+  const double spacing = std::min(window_.spacing() / (light_is_new_ ? 2 : 1), age(time) * kEarlySpacing);
   return !update_ && spacing > 0 && window_.has_gap(time, spacing);
 }
 
@@ -84,7 +96,7 @@ void Learner::add_sample(const Observation& seen, double time) {
   const auto keep = [&](const Basis& basis, ConstFrameView from, Frame& to) {
     copy_frame(to.format(), from, to.view());
     projector.prepare(basis, seen.lighting);
-    projector.draw_over(seen.covered, to.view());
+    if (uses(Step::kPainting)) projector.draw_over(seen.covered, to.view());
   };
   keep(model_.full(), seen.full, sample.picture.full);
   keep(model_.grid(), seen.grid.view(), sample.picture.grid);
@@ -94,8 +106,8 @@ void Learner::add_sample(const Observation& seen, double time) {
 
 void Learner::start_update_if_due(const Clock& clock) {
   // In between, the gain field follows the light and adoption follows the scene.
-  const int usual = std::max(std::min(sample_count_ / 2, static_cast<int>(window_.capacity() / TUNE(upd, 3))), 1);
-  if (update_ || new_samples_ < (light_is_new_ ? std::min<int>(usual, TUNE(upd_new, 3)) : usual)) return;
+  const int usual = std::max(std::min(sample_count_ / 2, window_.capacity() / kUpdatesPerWindow), 1);
+  if (update_ || new_samples_ < (light_is_new_ ? std::min(usual, kSamplesPerHurriedUpdate) : usual)) return;
   // Long enough for the update to hide behind the frames, short enough for the model to be fresh.
   constexpr double kLongestDelay = 0.5;
   constexpr double kMostFrames = 16;

@@ -5,15 +5,23 @@
 
 #include "image/grid.hpp"
 #include "image/smooth_field.hpp"
+#include "stream/ablation.hpp"
 #include "stream/parallel.hpp"
 #include "stream/quantile.hpp"
-#include "stream/tune.hpp"
 
 namespace rpca {
 namespace {
 
 // Levels added to both sides of a ratio of brightness, which would be wild in the dark.
 constexpr float kDark = 4;
+
+// A block has texture above this variance, in squared levels, and its noise.
+constexpr float kLeastVariance = 16;
+// Squared correlations between a block and its background.
+constexpr float kAlikeCorrelation = 0.3F;
+constexpr float kSameCorrelation = 0.75F;
+// Levels by which the colour of a block is usually off.
+constexpr float kUsualColourError = 2;
 
 float block_sum(const float* columns, int side) {
   std::array<float, 4> lanes{};
@@ -45,18 +53,21 @@ void LightMeter::measure(const Model& model, const Noise& noise, Observation& se
   fit_colour(model, seen.lighting);
   seen.extra_colour = high_among_alike([&](const Block& block, int index) {
     const auto off = [&](int c) {
-      const float modelled = seen.lighting.gain[0][index] * low_rank_mean(model, seen.lighting.coefficients, c + 1, index);
+      const float modelled =
+          seen.lighting.gain[0][index] * low_rank_mean(model, seen.lighting.coefficients, c + 1, index);
       return std::abs(block.frame[c + 1] - seen.lighting.tint[c] - seen.lighting.saturation * modelled);
     };
-    return off(0) + off(1) - TUNE(xc0, 2);
+    return off(0) + off(1) - kUsualColourError;
   });
   // When colour goes or comes back, the camera has changed filters, and every surface has a brightness of its own.
   constexpr float kInfraredNoise = 14;
   const float colour_lost = std::max(1 - 2 * seen.lighting.saturation, 0.0F);
-  seen.extra_noise = std::max({seen.extra_noise, kInfraredNoise * colour_lost, std::min(2 * (seen.extra_colour - 2), kInfraredNoise)});
+  seen.extra_noise =
+      std::max({seen.extra_noise, kInfraredNoise * colour_lost, std::min(2 * (seen.extra_colour - 2), kInfraredNoise)});
 }
 
-// Blocks that do not resemble the background count as 0, or a large object would raise the tolerance that is to find it.
+// Blocks that do not resemble the background count as 0, or a large object would raise the tolerance that is to find
+// it.
 template <class Measure>
 float LightMeter::high_among_alike(const Measure& measure) {
   constexpr std::size_t kFew = 8;
@@ -65,7 +76,7 @@ float LightMeter::high_among_alike(const Measure& measure) {
     if (block.textured) values_.push_back(block.recognised || (block.alike && !block.covered) ? measure(block, i) : 0);
     ++i;
   }
-  return values_.size() < kFew ? 0 : std::max(quantile_of(values_, TUNE(xq, 0.8)), 0.0F);
+  return values_.size() < kFew ? 0 : std::max(quantile_of(values_, 0.8), 0.0F);
 }
 
 void LightMeter::compare_blocks(const Layout& grid, const Noise& noise, const Observation& seen) {
@@ -82,17 +93,20 @@ void LightMeter::compare_blocks(const Layout& grid, const Noise& noise, const Ob
     for (int sum = 0; sum < columns.rows; ++sum) sums[sum] = columns[sum];
     for (int y = first; y < end; ++y) {
       const cv::Rect band = square_at(0, y, side, cells);
-      kernels::mask().column_sums({.frame = {frame.row(0, band.y), frame.row(grey ? 0 : 1, band.y), frame.row(grey ? 0 : 2, band.y)},
-                                   .background = seen.background.view().row(0, band.y),
-                                   .stride = static_cast<std::size_t>(frame.strides[0]),
-                                   .noise = noise.luma[band.y],
-                                   .noise_stride = noise.luma.step1(),
-                                   .rows = static_cast<std::size_t>(band.height)},
-                                  cells.width, sums);
+      const int rows = (band.height + kLightRowStep - 1) / kLightRowStep;
+      kernels::mask().column_sums(
+          {.frame = {frame.row(0, band.y), frame.row(grey ? 0 : 1, band.y), frame.row(grey ? 0 : 2, band.y)},
+           .background = seen.background.view().row(0, band.y),
+           .stride = static_cast<std::size_t>(kLightRowStep * frame.strides[0]),
+           .noise = noise.luma[band.y],
+           .noise_stride = kLightRowStep * noise.luma.step1(),
+           .rows = static_cast<std::size_t>(rows)},
+          cells.width, sums);
       for (int x = 0; x < size_.width; ++x) {
         const cv::Rect area = square_at(x, y, side, cells);
+        const float share = 1 / static_cast<float>(rows * area.width);
         Means means{};
-        for (int sum = 0; sum < columns.rows; ++sum) means[sum] = block_sum(sums[sum] + area.x, side) / static_cast<float>(area.area());
+        for (int sum = 0; sum < columns.rows; ++sum) means[sum] = block_sum(sums[sum] + area.x, side) * share;
         const auto is_covered = [&](int row) { return seen.covered.count(row, area.x, area.br().x) > 0; };
         Block& block = blocks_[y * size_.width + x];
         block = judge(means, black);
@@ -108,35 +122,41 @@ LightMeter::Block LightMeter::judge(const Means& means, float black) {
   const float known = means[kSumBB] - means[kSumB] * means[kSumB];
   const float shared = means[kSumYB] - means[kSumY] * means[kSumB];
   const float noise = means[kSumNoise] / kNoiseScale;
-  Block block{.frame = {means[kSumY] - black, means[kSumU] - 128, means[kSumV] - 128}, .background = means[kSumB] - black};
+  Block block{.frame = {means[kSumY] - black, means[kSumU] - 128, means[kSumV] - 128},
+              .background = means[kSumB] - black};
   block.ratio = (std::max(block.frame[0], 0.0F) + kDark) / (std::max(block.background, 0.0F) + kDark);
   const float relit = block.ratio * block.ratio * known;
   const float misfit = std::max(shown - 2 * block.ratio * shared + relit, 0.0F);
   constexpr float kMeanOverDeviation = 0.8F;
   block.excess = kMeanOverDeviation * std::sqrt(misfit) - noise;
-  block.textured = known > TUNE(l_tex, 16) + 2 * noise * noise;
-  block.alike = block.textured && shared > 0 && shared * shared > TUNE(l_alike, 0.3) * shown * known;
-  block.recognised = block.alike && shared * shared > TUNE(l_cor, 0.75) * shown * known && misfit < TUNE(l_mis, 0.4) * relit;
-  const float tolerance = TUNE(l_qk, 2) * noise + TUNE(l_q0, 1.5);
-  block.quiet = misfit < tolerance * tolerance + TUNE(l_qr, 0.1) * relit;
+  block.textured = known > kLeastVariance + 2 * noise * noise;
+  block.alike = block.textured && shared > 0 && shared * shared > kAlikeCorrelation * shown * known;
+  block.recognised = block.alike && shared * shared > kSameCorrelation * shown * known && misfit < 0.4F * relit;
+  const float tolerance = 2 * noise + 1.5F;
+  block.quiet = misfit < tolerance * tolerance + 0.1F * relit;
   return block;
 }
 
+// Returns the ratio of this frame's light to the last one's.
 float LightMeter::trust_blocks() {
+  // Many covered blocks that keep their texture are a lamp; one or two are an object's shadow.
+  constexpr float kCoveredWeight = 0.05F;
   values_.clear();
   field_.create(size_);
   for (int i = 0; const Block& block : blocks_) {
     if (block.recognised || (block.quiet && !block.covered)) values_.push_back(block.ratio);
-    field_[0][i++] = cv::Vec2f{block.ratio, 1} * (!block.recognised ? 0 : block.covered ? TUNE(l_cw, 0.05) : 1.0F);
+    field_[0][i++] = cv::Vec2f{block.ratio, 1} * (!block.recognised ? 0 : block.covered ? kCoveredWeight : 1.0F);
   }
   const float overall = values_.size() * 12 > blocks_.size() ? median_of(values_) : 1;
-  smooth_field(field_, {.near = TUNE(l_np0, 0.3), .far = TUNE(l_fp0, 0.05), .value = overall}, expected_);
-  for (int i = 0; Block& block : blocks_) {
+  smooth_field(field_, {.near = 0.3F, .far = 0.05F, .value = overall}, expected_);
+  for (int i = 0; Block & block : blocks_) {
     float& expected = expected_[0][i++];
     expected = expected * (block.background + kDark) - kDark;
-    const float tolerance = TUNE(l_t0, 2) + TUNE(l_t1, 0.02) * expected + TUNE(l_t2, 0.5) * std::abs(expected - block.background);
+    const float tolerance = 2 + 0.02F * expected + 0.5F * std::abs(expected - block.background);
     const float off = std::abs(block.frame[0] - expected);
-    block.trusted = block.recognised ? (off < TUNE(l_rk, 4) * tolerance) : block.quiet && off < tolerance * (block.covered ? TUNE(l_ck, 0.5) : 1);
+    // A flat block could as well be a flat object, so it has to be just as bright as its neighbours foretell.
+    const float leeway = block.recognised ? 4 : block.covered ? 0.5F : 1;
+    block.trusted = (block.recognised || block.quiet) && off < leeway * tolerance;
   }
   return overall;
 }
@@ -173,8 +193,8 @@ void LightMeter::fit_gain(const Model& model, Observation& seen) {
     const float gain = std::clamp((block.frame[0] + 0.5F) / (modelled + 0.5F), 0.1F, 3.9F);
     field_[0][i++] = cv::Vec2f{gain, 1} * (block.trusted ? modelled / (modelled + 10) : 0);
   }
-  smooth_field(field_, {.near = TUNE(l_np, 0.1), .far = TUNE(l_fp, 0.03), .value = 1}, seen.lighting.gain);
-  if (TUNE(no_gain, 0)) seen.lighting.gain = 1;
+  smooth_field(field_, {.near = 0.1F, .far = 0.03F, .value = 1}, seen.lighting.gain);
+  if (!uses(Step::kGain)) seen.lighting.gain = 1;
   float unevenness = 0;
   float shown = 0;
   float brightest = 0;

@@ -21,7 +21,7 @@ class LightMeter {
     float ratio = 1;               ///< of the two
     float excess = 0;              ///< of the residual over the usual noise
     bool textured = false;
-    bool alike = false;  ///< has something of the background's texture
+    bool alike = false;       ///< has something of the background's texture
     bool recognised = false;  ///< has the background's texture
     bool quiet = false;       ///< has nothing that the background lacks
     bool covered = false;

@@ -26,10 +26,10 @@ Geometry checked_geometry(const VideoFormat& format, const Settings& settings) {
   const double solver = solver_memory(sketched, settings.window, options);
   const auto memory = static_cast<double>(machine_memory());
   if (window + solver > memory) {
-    throw std::invalid_argument(fmt::format("window={} and sketch-pixels={} at {}x{} need {:.1f} GB, but this machine has {:.1f} GB; {}",
-                                            settings.window, settings.sketch_pixels, format.width, format.height,
-                                            (window + solver) / 1e9, memory / 1e9,
-                                            solver > window ? "solve on fewer pixels" : "use a smaller window, or scale the video down"));
+    throw std::invalid_argument(fmt::format(
+        "window={} and sketch-pixels={} at {}x{} need {:.1f} GB, but this machine has {:.1f} GB; {}", settings.window,
+        settings.sketch_pixels, format.width, format.height, (window + solver) / 1e9, memory / 1e9,
+        solver > window ? "solve on fewer pixels" : "use a smaller window, or scale the video down"));
   }
   return geometry;
 }

@@ -1,4 +1,5 @@
 core_sources += files(
+  'ablation.cpp',
   'basis.cpp',
   'cleanup.cpp',
   'clock.cpp',

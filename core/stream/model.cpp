@@ -23,9 +23,11 @@ Model::Model(const Geometry& geometry, const Picture& picture)
   measure_blocks();
 }
 
-Model::Model(const Model& last, std::span<const Picture* const> samples, const Factors& factors, Robustness robustness, const std::stop_token& stop)
+Model::Model(const Model& last, std::span<const Picture* const> samples, const Factors& factors, Robustness robustness,
+             const std::stop_token& stop)
     : full_{last.full_, views_of(samples, &Picture::full), factors, robustness, stop},
-      grid_{last.grid_, views_of(samples, &Picture::grid), factors, robustness, stop} {
+      grid_{last.grid_, views_of(samples, &Picture::grid), factors, robustness, stop},
+      revision_{last.revision_ + 1} {
   measure_blocks();
 }
 
@@ -43,6 +45,7 @@ Picture Model::draw(const Lighting& lighting) const {
 void Model::adopt(ConstFrameView full, ConstFrameView grid, const Lighting& lighting, const BitMask& cells) {
   full_.adopt(full, lighting, cells);
   grid_.adopt(grid, lighting, cells);
+  ++revision_;
   measure_blocks();
 }
 
@@ -57,10 +60,11 @@ void Model::measure_blocks() {
         for (int x = 0; x < means.cols; ++x) {
           const cv::Rect cells = square_at(x, y, side, image.size());
           int sum = 0;
-          for (int row = cells.y; row < cells.br().y; ++row) {
+          int count = 0;
+          for (int row = cells.y; row < cells.br().y; row += kLightRowStep, count += cells.width) {
             sum = std::accumulate(image[row] + cells.x, image[row] + cells.br().x, sum);
           }
-          means(y, x) = static_cast<float>(sum) / static_cast<float>(cells.area() * kernels::kByteBasisScale);
+          means(y, x) = static_cast<float>(sum) / static_cast<float>(count * kernels::kByteBasisScale);
         }
       }
     }

@@ -27,12 +27,12 @@ struct Observation {
   float unexplained_light = 0;  ///< how much of the light the basis lacks, as a share
   float lost_texture = 0;       ///< the share of the background's textured blocks that the frame does not show
   float extra_noise = 0;        ///< levels by which the blocks that it does show are further off than usual
-  float extra_colour = 0;  ///< and in colour
-  float familiar = 0;  ///< the share of all blocks that show the background
+  float extra_colour = 0;       ///< and in colour
+  float familiar = 0;           ///< the share of all blocks that show the background
 
   BitMask mask;     ///< the cells of objects
   BitMask covered;  ///< those and a margin: the cells that tell nothing about the background
-  BitMask deep;  ///< the cells well inside a solid change, unlike the ragged one of leaves or spray
+  BitMask changed;  ///< the cells that differ from the background, before any clean-up
   float coverage = 0;
 };
 

@@ -1,12 +1,25 @@
 #include "stream/observer.hpp"
 
+#include <opencv2/core.hpp>
+
 #include "image/grid.hpp"
 #include "image/regions.hpp"
+#include "stream/ablation.hpp"
 #include "stream/cleanup.hpp"
 #include "stream/shadows.hpp"
-#include "stream/tune.hpp"
 
 namespace rpca {
+namespace {
+
+bool gives_same_colour(const Lighting& a, const Lighting& b) {
+  constexpr float kSmall = 0.03F;
+  if (a.gain.empty() || b.gain.empty()) return false;
+  float change = std::abs(a.saturation - b.saturation) + static_cast<float>(cv::norm(a.gain, b.gain, cv::NORM_INF)) / 2;
+  for (int k = 0; k < kMaxRank; ++k) change += std::abs(a.coefficients[k] - b.coefficients[k]);
+  return change < kSmall && cvRound(a.tint[0]) == cvRound(b.tint[0]) && cvRound(a.tint[1]) == cvRound(b.tint[1]);
+}
+
+}  // namespace
 
 Observer::Observer(const Geometry& geometry)
     : geometry_{geometry}, steadier_{geometry}, evidence_{size_of(geometry.grid.format())} {
@@ -21,7 +34,8 @@ void Observer::expect(const Model& model) {
   draw_background(model);
 }
 
-const Observation& Observer::observe(ConstFrameView frame, const Model& model, const Noise& noise, const Settings& settings) {
+const Observation& Observer::observe(ConstFrameView frame, const Model& model, const Noise& noise,
+                                     const Settings& settings) {
   steady(frame);
   light_meter_.measure(model, noise, seen_);
   draw_background(model);
@@ -43,9 +57,17 @@ void Observer::steady(ConstFrameView frame) {
   seen_.covered |= seen_.unseen.invert();
 }
 
+// Colour lies near grey, so small changes of light leave it as it was, and two planes of three need no drawing.
 void Observer::draw_background(const Model& model) {
-  projector_.prepare(model.grid(), seen_.lighting);
+  const Lighting& light = seen_.lighting;
+  const bool same_colour =
+      !seen_.shift && colour_revision_ == model.revision() && gives_same_colour(light, colour_light_);
+  projector_.prepare(model.grid(), light, same_colour ? 1 : kMaxPlanes);
   projector_.draw(seen_.background.view());
+  if (same_colour) return;
+  colour_revision_ = model.revision();
+  colour_light_ = light;
+  colour_light_.gain = light.gain.clone();
 }
 
 void Observer::find_objects(const Noise& noise, const Settings& settings) {
@@ -53,20 +75,19 @@ void Observer::find_objects(const Noise& noise, const Settings& settings) {
   BitMask& mask = seen_.mask = evidence_.changed;
   if (mask.any()) {
     if (!settings.shadows) remove_shadows(evidence_, seen_, mask);
-    clean_up(evidence_, mask);
+    if (uses(Step::kCleanUp)) clean_up(evidence_, mask);
   }
   seen_.coverage = static_cast<float>(mask.count()) / static_cast<float>(mask.size().area());
-  seen_.deep = evidence_.changed;
-  seen_.deep.erode(TUNE(d_er, 4)).dilate(TUNE(d_di, 7)) |= seen_.unseen;
+  seen_.changed = evidence_.changed;
   seen_.covered = mask;
-  if (seen_.coverage > 0 && TUNE(cover_shadow, 1)) {
+  if (seen_.coverage > 0) {
     // An object's shadow is no more to be learned than the object is.
     Regions changes;
     changes.find(evidence_.changed);
     const std::vector<int> objects = changes.overlaps(mask);
-    changes.fill(seen_.covered, true, [&](int i) { return objects[i] * TUNE(cover_share, 5) > changes.regions()[i].area; });
+    changes.fill(seen_.covered, true, [&](int i) { return objects[i] * 5 > changes.regions()[i].area; });
   }
-  seen_.covered.dilate(TUNE(margin, 2)) |= seen_.unseen;
+  seen_.covered.dilate(2) |= seen_.unseen;
 }
 
 }  // namespace rpca

@@ -31,6 +31,8 @@ class Observer {
   Projector projector_;
   Evidence evidence_;
   Observation seen_;
+  std::uint64_t colour_revision_ = 0;  // of the model, and the light, in which the background's colour was drawn
+  Lighting colour_light_;
 };
 
 }  // namespace rpca

@@ -41,6 +41,7 @@ void Reducer::reduce_rows(ConstFrameView frame, int first, int end, FrameView gr
   const Layout& full = geometry_.full;
   const PixelFormat& pixel = *full.format().pixel;
   const kernels::VideoKernels& video = kernels::video();
+  const auto average = full.kernels().average;
   const int width = geometry_.grid.format().width;
   std::vector<std::uint8_t> mean = scratch_row(full.row_bytes());
   std::vector<std::uint8_t> work = scratch_row(full.format().width);
@@ -49,11 +50,15 @@ void Reducer::reduce_rows(ConstFrameView frame, int first, int end, FrameView gr
     for (int c = 0; c < pixel.component_count(); ++c) {
       const Component& component = pixel.components[c];
       const PlaneLayout& plane = full.plane(component.plane);
+      if (y > first && y % 2 == 1 && full.cell() <= plane.shift_y) {
+        std::memcpy(grid.row(c, y), grid.row(c, y - 1), width);
+        continue;
+      }
       if (c == 0 || component.plane != pixel.components[c - 1].plane) {
         rows.resize(values_in_cell(full.cell(), plane.shift_y));
         int row = y * full.cell() >> plane.shift_y;
         for (const void*& start : rows) start = frame.row(component.plane, std::min(row++, plane.rows - 1));
-        full.kernels().average(rows, full.levels(), plane.elements, mean.data());
+        average(rows, full.levels(), plane.elements, mean.data());
       }
       const std::uint8_t* values = unpack_[c](mean.data(), work.data());
       for (int left = values_in_cell(full.cell(), component.shift_x) / 2; left > 0; left /= 2) {

@@ -2,7 +2,6 @@
 
 #include <cstring>
 
-#include "image/grid.hpp"
 #include "stream/parallel.hpp"
 
 namespace rpca {
@@ -14,13 +13,9 @@ FrameView given_or(FrameView given, Frame& spare, const VideoFormat& format) {
   return spare.view();
 }
 
-// Calls work(plane, y) for each plane's rows within the picture's rows first..end.
-template <class Work>
-void for_plane_rows(const Layout& layout, int first, int end, const Work& work) {
-  for (int plane = 0; plane < layout.plane_count(); ++plane) {
-    const int shift = layout.plane(plane).shift_y;
-    for (int y = (first + shift) >> shift; y < (end + shift) >> shift; ++y) work(plane, y);
-  }
+// The rows of a plane within the picture's rows first..end.
+std::pair<int, int> plane_rows(const PlaneLayout& plane, int first, int end) {
+  return {(first + plane.shift_y) >> plane.shift_y, (end + plane.shift_y) >> plane.shift_y};
 }
 
 }  // namespace
@@ -38,8 +33,7 @@ struct Renderer::Scratch {
 Renderer::Renderer(const Geometry& geometry)
     : layout_{geometry.full},
       mask_layout_{layout_.format().mask_format(), layout_.cell()},
-      zeros_(layout_.format().width),
-      cutoffs_{padded_plane(size_of(geometry.grid.format()))} {
+      zeros_(layout_.format().width) {
   const PixelFormat& pixel = *layout_.format().pixel;
   for (int plane = 0; plane < layout_.plane_count(); ++plane) {
     black_[plane] =
@@ -57,8 +51,8 @@ void Renderer::render(ConstFrameView frame, const Basis& basis, const Observatio
   const bool needs_background = outputs.background || outputs.residual;
   const bool needs_mask = outputs.mask || outputs.foreground;
   if (!needs_background && !needs_mask) return;
-  projector_.prepare(basis, seen.lighting);
-  if (needs_mask) find_cutoffs(seen, mask);
+  projector_.prepare(basis, seen.lighting, needs_background ? kMaxPlanes : 1);
+  if (needs_mask) find_outline(mask);
 
   Outputs finished = outputs;
   if (needs_background) finished.background = given_or(outputs.background, background_, layout_.format());
@@ -69,7 +63,7 @@ void Renderer::render(ConstFrameView frame, const Basis& basis, const Observatio
   if (seen.shift && needs_mask) drawn.mask = given_or({}, moved_mask_, mask_layout_.format());
 
   const auto in_bands = [&](const auto& work) {
-    const int band = std::max(layout_.cell(), 2);
+    const int band = layout_.cell() == 1 ? 16 : layout_.cell();
     const int height = layout_.format().height;
     for_each_band((height + band - 1) / band, 4 * band * layout_.row_bytes(), [&](int first, int end) {
       Scratch scratch{layout_};
@@ -78,7 +72,7 @@ void Renderer::render(ConstFrameView frame, const Basis& basis, const Observatio
   };
   in_bands([&](int first, int end, Scratch& scratch) {
     if (needs_background) draw_background(first, end, drawn.background);
-    if (needs_mask) draw_mask(first, end, seen.full, drawn.background, drawn.mask, scratch);
+    if (needs_mask) draw_mask(first, end, seen, drawn.background, drawn.mask, scratch);
     if (!seen.shift) compose(first, end, frame, zones, finished, scratch);
   });
   if (!seen.shift) return;
@@ -87,44 +81,51 @@ void Renderer::render(ConstFrameView frame, const Basis& basis, const Observatio
   in_bands([&](int first, int end, Scratch& scratch) { compose(first, end, frame, zones, finished, scratch); });
 }
 
-// The grid decides what is an object. In the cells along its outline, pixels decide where exactly it ends.
-void Renderer::find_cutoffs(const Observation& seen, const BitMask& mask) {
+void Renderer::find_outline(const BitMask& mask) {
   reached_ = mask;
   if (layout_.cell() == 1) return;
-  reached_.dilate(1);
-  outline_ = reached_;
-  BitMask inner = mask;
-  outline_ -= inner.erode(1);
-  inner = mask;
-  inner.invert();
-  for (int y = 0; y < cutoffs_.rows; ++y) {
-    if (reached_.any_in_row(y)) inner.get_row(y, cutoffs_[y]);
-  }
+  clear_ = mask;
+  outline_ = reached_.dilate(1);
+  outline_ -= BitMask{mask}.erode(1);
+  clear_.invert();
+}
 
+// The grid decides what is an object. In the cells along its outline, pixels decide where exactly it ends.
+// A cutoff is how far from the background a cell's pixels must be: 0 for always, 255 for never.
+void Renderer::find_cutoffs(const Observation& seen, int y, std::uint8_t* cutoffs) const {
   constexpr int kLeastContrast = 16;
-  const cv::Mat1b frame = plane_of(seen.grid);
-  const cv::Mat1b background = plane_of(seen.background);
-  const auto contrast_at = [&](cv::Point cell) { return std::abs(frame(cell) - background(cell)); };
-  outline_.for_each([&](cv::Point cell) {
-    int contrast = 0;
-    for (const cv::Point step : {cv::Point{0, 0}, {-1, 0}, {1, 0}, {0, -1}, {0, 1}}) {
-      if (mask.at(cell + step)) contrast = std::max(contrast, contrast_at(cell + step));
+  const cv::Size cells = outline_.size();
+  const ConstFrameView frame = seen.grid.view();
+  const ConstFrameView background = seen.background.view();
+  const auto contrast_at = [&](int column, int row) {
+    column = std::clamp(column, 0, cells.width - 1);
+    row = std::clamp(row, 0, cells.height - 1);
+    return std::abs(frame.row(0, row)[column] - background.row(0, row)[column]);
+  };
+  clear_.get_row(y, cutoffs);
+  outline_.for_each_run(y, true, [&](int first, int end) {
+    for (int x = first; x < end; ++x) {
+      const int own = contrast_at(x, y);
+      const int most =
+          std::max({own, contrast_at(x - 1, y), contrast_at(x + 1, y), contrast_at(x, y - 1), contrast_at(x, y + 1)});
+      if (most >= kLeastContrast) cutoffs[x] = std::max((cutoffs[x] == 0 ? own : most) / 2, kLeastContrast * 3 / 4);
     }
-    if (contrast >= kLeastContrast) cutoffs_(cell) = std::max((mask.at(cell) ? contrast_at(cell) : contrast) / 2, kLeastContrast * 3 / 4);
   });
 }
 
 void Renderer::draw_background(int first, int end, FrameView background) const {
-  for_plane_rows(layout_, first, end,
-                 [&](int plane, int y) { projector_.draw_row(plane, y, background.row(plane, y)); });
+  for (int plane = 0; plane < layout_.plane_count(); ++plane) {
+    const auto [from, to] = plane_rows(layout_.plane(plane), first, end);
+    projector_.draw_rows(plane, from, to, background.row(plane, from), background.strides[plane]);
+  }
 }
 
-void Renderer::draw_mask(int first, int end, ConstFrameView frame, ConstFrameView background, FrameView mask,
+void Renderer::draw_mask(int first, int end, const Observation& seen, ConstFrameView background, FrameView mask,
                          Scratch& scratch) const {
   const int width = layout_.format().width;
   const std::uint8_t* cutoffs = nullptr;
   if (const int row = first / layout_.cell(); layout_.cell() > 1 && reached_.any_in_row(row)) {
-    std::memcpy(scratch.source.data(), cutoffs_[row], cutoffs_.cols);
+    find_cutoffs(seen, row, scratch.source.data());
     cutoffs = mask_layout_.plane(0).from_cells(scratch.source.data(), scratch.spread.data());
   }
   for (int y = first; y < end; ++y) {
@@ -136,8 +137,8 @@ void Renderer::draw_mask(int first, int end, ConstFrameView frame, ConstFrameVie
     }
     std::memset(out, 0, width);
     if (cutoffs == nullptr) continue;
-    if (!background) projector_.draw_row(0, y, scratch.background.data());
-    layout_.kernels().distance(frame.row(0, y), background ? background.row(0, y) : scratch.background.data(),
+    if (!background) projector_.draw_rows(0, y, y + 1, scratch.background.data());
+    layout_.kernels().distance(seen.full.row(0, y), background ? background.row(0, y) : scratch.background.data(),
                                layout_.levels().shift, layout_.plane(0).elements, scratch.distance.data());
     for (const Gather& component : brightness_) {
       kernels::video().mark_at_least(component(scratch.distance.data(), scratch.background.data()), cutoffs, width,
@@ -153,22 +154,27 @@ void Renderer::compose(int first, int end, ConstFrameView frame, const Frame& zo
     std::uint8_t* mask = outputs.mask.row(0, y);
     kernels::video().bytes.select(zones.view().row(0, y), zeros_.data(), mask, width, mask);
   }
-  for_plane_rows(layout_, first, end, [&](int index, int y) {
+  const kernels::ElementKernels& kernels = layout_.kernels();
+  for (int index = 0; index < layout_.plane_count(); ++index) {
     const PlaneLayout& plane = layout_.plane(index);
-    if (outputs.residual) {
-      layout_.kernels().residual(frame.row(index, y), outputs.background.row(index, y), opaque_[index].data(),
-                                 layout_.peak(), plane.elements, outputs.residual.row(index, y));
+    const auto [from, to] = plane_rows(plane, first, end);
+    for (int y = from; y < to && outputs.residual; ++y) {
+      kernels.residual(frame.row(index, y), outputs.background.row(index, y), opaque_[index].data(), layout_.peak(),
+                       plane.elements, outputs.residual.row(index, y));
     }
-    if (!outputs.foreground) return;
-    const std::uint8_t* mask = outputs.mask.row(0, y << plane.shift_y);
-    if (std::memchr(mask, 255, width) == nullptr) {
-      std::memcpy(outputs.foreground.row(index, y), black_[index].data(), black_[index].size());
-      return;
+    for (int y = from; y < to && outputs.foreground; ++y) {
+      const std::uint8_t* mask = outputs.mask.row(0, y << plane.shift_y);
+      if (std::memchr(mask, 255, width) == nullptr) {
+        std::memcpy(outputs.foreground.row(index, y), black_[index].data(), black_[index].size());
+        continue;
+      }
+      if (plane.from_pixels.moves()) {
+        std::memcpy(scratch.source.data(), mask, width);
+        mask = plane.from_pixels(scratch.source.data(), scratch.spread.data());
+      }
+      kernels.select(mask, frame.row(index, y), black_[index].data(), plane.elements, outputs.foreground.row(index, y));
     }
-    std::memcpy(scratch.source.data(), mask, width);
-    layout_.kernels().select(plane.from_pixels(scratch.source.data(), scratch.spread.data()), frame.row(index, y),
-                             black_[index].data(), plane.elements, outputs.foreground.row(index, y));
-  });
+  }
 }
 
 }  // namespace rpca

@@ -20,9 +20,10 @@ class Renderer {
  private:
   struct Scratch;
 
-  void find_cutoffs(const Observation& seen, const BitMask& mask);
+  void find_outline(const BitMask& mask);
+  void find_cutoffs(const Observation& seen, int y, std::uint8_t* cutoffs) const;
   void draw_background(int first, int end, FrameView background) const;
-  void draw_mask(int first, int end, ConstFrameView frame, ConstFrameView background, FrameView mask,
+  void draw_mask(int first, int end, const Observation& seen, ConstFrameView background, FrameView mask,
                  Scratch& scratch) const;
   void compose(int first, int end, ConstFrameView frame, const Frame& zones, const Outputs& outputs,
                Scratch& scratch) const;
@@ -34,7 +35,7 @@ class Renderer {
   std::array<std::vector<std::uint8_t>, kMaxPlanes> opaque_;
   std::vector<Gather> brightness_;  // the components of plane 0 that refine the mask's edge
   std::vector<std::uint8_t> zeros_;
-  cv::Mat1b cutoffs_;  // how far from the background a cell's pixels must be: 0 for always, 255 for never
+  BitMask clear_;
   BitMask reached_;  // the cells that may have foreground pixels
   BitMask outline_;
   Frame background_;

@@ -4,7 +4,6 @@
 #include <opencv2/core.hpp>
 
 #include "image/grid.hpp"
-#include "stream/tune.hpp"
 
 namespace rpca {
 namespace {
@@ -23,7 +22,8 @@ bool SceneWatch::is_out_of_reach(const Observation& seen) {
 // Parts of two scenes often look alike, so the mask alone may not tell. But an object leaves some of the scene intact.
 bool SceneWatch::in_doubt(const Observation& seen) {
   const bool nothing_left = seen.familiar < 0.05F || (seen.lost_texture > 0.9F && seen.familiar < 0.4F);
-  return seen.coverage > 0.9F || (seen.coverage > 0.2F && nothing_left) || (seen.coverage > 0.02F && is_out_of_reach(seen));
+  return seen.coverage > 0.9F || (seen.coverage > 0.2F && nothing_left) ||
+         (seen.coverage > 0.02F && is_out_of_reach(seen));
 }
 
 bool SceneWatch::is_new_scene(const Observation& seen, double now) {
@@ -42,7 +42,8 @@ bool SceneWatch::has_kept_still(const Observation& seen, double now) {
   cv::Mat1b small;
   shrink(plane_of(seen.grid), 8, small);
   if (anchor_.empty()) doubted_since_ = now;
-  if (anchor_.empty() || cv::countNonZero(cv::abs(small - anchor_) < kStillLevels) < kStillShare * small.size().area()) {
+  if (anchor_.empty() ||
+      cv::countNonZero(cv::abs(small - anchor_) < kStillLevels) < kStillShare * small.size().area()) {
     anchor_ = small;
     still_since_ = now;
   }

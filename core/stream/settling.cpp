@@ -2,10 +2,20 @@
 
 #include "image/grid.hpp"
 #include "stream/texture.hpp"
-#include "stream/tune.hpp"
 
 namespace rpca {
 namespace {
+
+// Steps across an outline are taken from this many cells inside it to as many outside.
+constexpr int kAcross = 2;
+// How many times clearer an outline must be in the background to be a ghost's, or in the frame to be an object's.
+constexpr float kGhostMargin = 1.6F;
+constexpr float kObjectMargin = 1.3F;
+// Seconds for which a background must have been seen to be proven, and to count as seen at all.
+constexpr float kProvenSeconds = 5;
+constexpr float kGlimpseSeconds = 0.1F;
+// A region of the mask stands alone if this share of it keeps still.
+constexpr float kStillShare = 0.9F;
 
 // What is known of one still region of the mask.
 struct Case {
@@ -17,8 +27,8 @@ struct Case {
   float samples = 0;
 
   void cross_outline(const Observation& seen, cv::Point edge, cv::Point outward) {
-    const cv::Point inside = edge - TUNE(g_in, 2) * outward;
-    const cv::Point outside = edge + TUNE(g_out, 2) * outward;
+    const cv::Point inside = edge - kAcross * outward;
+    const cv::Point outside = edge + kAcross * outward;
     const cv::Rect whole{{}, seen.mask.size()};
     if (!whole.contains(inside) || !whole.contains(outside)) return;
     ++outline;
@@ -41,12 +51,12 @@ struct Case {
     const auto [still, proof, held] = (timers / samples).val;
     if (held > hold) return true;
     // A background that was long seen is rarely wrong, and a piece of a larger object easily looks like a ghost.
-    if (proof > TUNE(g_proven, 5) && !stands_alone) return false;
+    if (proof > kProvenSeconds && !stands_alone) return false;
     if (stands_alone && texture.is_the_same()) return true;
-    const bool outlined = free_outline > TUNE(g_free, 0.3) * outline && free_outline >= TUNE(g_min, 10);
-    if (outlined && background_step > TUNE(g_ratio, 1.6) * frame_step) return true;
+    const bool outlined = free_outline > 0.3F * outline && free_outline >= 10;
+    if (outlined && background_step > kGhostMargin * frame_step) return true;
     // With no verdict from the outline, what has been there for much longer wins.
-    return still > TUNE(g_outlast, 2) * proof && (outlined ? frame_step < TUNE(g_obj, 1.3) * background_step : proof < TUNE(g_nosup, 0.1));
+    return still > 2 * proof && (outlined ? frame_step < kObjectMargin * background_step : proof < kGlimpseSeconds);
   }
 };
 
@@ -71,17 +81,17 @@ std::vector<Case> examine(const Regions& regions, const BitMask& cells, const Ob
 }  // namespace
 
 BitMask find_settled(const Observation& seen, const Habits& habits, float hold) {
-  BitMask settled{seen.mask.size()};
-  if (seen.coverage == 0 || TUNE(no_settle, 0)) return settled;
-  BitMask calm = habits.still_for(kSettlingSeconds);
+  BitMask settled = seen.mask.blank();
+  if (seen.coverage == 0) return settled;
+  BitMask calm = habits.still_among(BitMask{seen.mask}.dilate(4), kSettlingSeconds);
   calm.close(1);
   BitMask candidates = calm;
   (candidates &= seen.mask).open(1);
   Regions wholes;
   wholes.find(seen.mask);
   const std::vector<int> still_cells = wholes.overlaps(candidates);
-  BitMask still_wholes{seen.mask.size()};
-  wholes.fill(still_wholes, true, [&](int i) { return still_cells[i] > TUNE(g_alone, 0.9) * wholes.regions()[i].area; });
+  BitMask still_wholes = settled;
+  wholes.fill(still_wholes, true, [&](int i) { return still_cells[i] > kStillShare * wholes.regions()[i].area; });
 
   Regions regions;
   regions.find(candidates);
@@ -92,7 +102,7 @@ BitMask find_settled(const Observation& seen, const Habits& habits, float hold) 
   // The fringe that the mask left out goes too, but no other part of the mask.
   BitMask others = seen.mask;
   others -= settled.dilate(1);
-  ((settled.dilate(TUNE(g_dil, 2)) &= calm) -= others) -= seen.unseen;
+  ((settled.dilate(2) &= calm) -= others) -= seen.unseen;
 
   // What never keeps still is learned as well, a cell at a time, once it has covered the cell for too long.
   for (const Regions::Run& run : wholes.runs()) {

@@ -5,7 +5,7 @@
 namespace rpca {
 
 /// How long a region must keep still before it is judged.
-#define kSettlingSeconds TUNE(g_still, 0.3)
+inline constexpr float kSettlingSeconds = 0.3F;
 
 /// The foreground cells that should become background now: objects that have stood for `hold` seconds, patches of
 /// light, and ghosts.

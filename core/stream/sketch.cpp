@@ -6,7 +6,6 @@
 #include "linalg/symmetric_eigen.hpp"
 #include "solvers/window_solver.hpp"
 #include "stream/quantile.hpp"
-#include "stream/tune.hpp"
 
 namespace rpca {
 namespace {
@@ -53,7 +52,7 @@ Matrix sketch(const Layout& layout, std::span<const Sample* const> samples, int 
 std::vector<bool> find_outliers(const Matrix& sketch, const std::stop_token& stop) {
   constexpr std::size_t kLeastSamples = 5;
   std::vector<bool> outliers(sketch.cols());
-  if (sketch.cols() < kLeastSamples || TUNE(no_rpom, 0)) return outliers;
+  if (sketch.cols() < kLeastSamples) return outliers;
   const std::vector<float> scores = window_outlier_scores(sketch, stop);
   std::vector<float> shuffled = scores;
   const float limit = 3 * median_of(shuffled) + 8;
@@ -64,16 +63,16 @@ std::vector<bool> find_outliers(const Matrix& sketch, const std::stop_token& sto
 Factors temporal_factors(const Matrix& low_rank, std::span<const Sample* const> samples) {
   const std::size_t count = samples.size();
   // A factor earns its cost if it moves the background by this many levels, as a root mean square.
-  const double kLeastLevels = TUNE(rank_level, 1.0);
+  constexpr double kLeastLevels = 1;
   const double least = kLeastLevels * kLeastLevels * static_cast<double>(count);
   linalg::SymmetricEigen eigen;
   const linalg::Block<double> gram = mean_gram(low_rank);
   eigen.compute(gram.view(), least, 1);
-  const bool dark = eigen.values()[0] <= least || TUNE(no_solver, 0);
+  const bool dark = eigen.values()[0] <= least;
 
   // Each factor needs a few samples of its own, or it would fit whatever one of them holds.
-  const std::size_t kSamplesPerFactor = TUNE(per_factor, 6);
-  const std::size_t most = dark ? 1 : std::clamp<std::size_t>(count / kSamplesPerFactor, 1, TUNE(max_rank, kMaxRank));
+  constexpr std::size_t kSamplesPerFactor = 6;
+  const std::size_t most = dark ? 1 : std::clamp<std::size_t>(count / kSamplesPerFactor, 1, kMaxRank);
   Factors factors{.rank = static_cast<int>(std::min(eigen.values().size(), most)),
                   .of_sample = std::vector<Coefficients>(count)};
   for (int k = 0; k < factors.rank; ++k) {

@@ -4,12 +4,14 @@
 #include <utility>
 
 #include "image/grid.hpp"
-#include "stream/tune.hpp"
+#include "stream/ablation.hpp"
 
 namespace rpca {
 namespace {
 
 constexpr int kCoarse = 4;
+// One place is clearly better than another with this share of its misfit.
+constexpr float kClearlyBetter = 0.93F;
 const std::array<cv::Point, 4> kNeighbours{{{-1, 0}, {1, 0}, {0, -1}, {0, 1}}};
 
 // Compares slopes rather than levels, which light barely moves, and caps each term, so that objects count little.
@@ -32,7 +34,8 @@ struct SlopeMisfit {
     int sum = 0;
     int rows = 0;
     for (int y = area.y; y < area.br().y; y += row_step, ++rows) {
-      sum += misfit({frame[y + shift.y] + left, frame[y + shift.y + 2] + left}, {reference[y] + area.x, reference[y + 2] + area.x}, kCap, area.width);
+      sum += misfit({frame[y + shift.y] + left, frame[y + shift.y + 2] + left},
+                    {reference[y] + area.x, reference[y + 2] + area.x}, kCap, area.width);
     }
     return static_cast<float>(sum) / static_cast<float>(rows * area.width);
   }
@@ -54,7 +57,7 @@ struct SlopeMisfit {
         worse += unmoved < 0.8F * moved ? 1 : 0;
       }
     }
-    return better > TUNE(st_better, 0.2) * tiles && worse < TUNE(st_worse, 0.25) * better;
+    return better > 0.2 * tiles && worse < 0.25 * better;
   }
 };
 
@@ -78,8 +81,11 @@ Fit descend(const SlopeMisfit& misfit, cv::Point start) {
 
 // The misfit is V-shaped around its least. Next to no shift at all, a fraction of a cell is only noise.
 int to_pixels(int cells, float before, float here, float after, int cell) {
-  const float part = std::clamp((before - after) / (2 * (std::max(before, after) - here) + 0.2F * here + 1e-3F), -0.5F, 0.5F);
-  return cells == 0 && std::abs(part) < 0.25F ? 0 : cvRound((static_cast<float>(cells) + 0.999F * part) * static_cast<float>(cell));
+  const float part =
+      std::clamp((before - after) / (2 * (std::max(before, after) - here) + 0.2F * here + 1e-3F), -0.5F, 0.5F);
+  return cells == 0 && std::abs(part) < 0.25F
+             ? 0
+             : cvRound((static_cast<float>(cells) + 0.999F * part) * static_cast<float>(cell));
 }
 
 }  // namespace
@@ -98,7 +104,7 @@ Shift Steadier::find(const cv::Mat1b& frame, const cv::Mat1b& reference) {
   constexpr int kLeastSide = 48;
   constexpr int kReachPercent = 6;
   const auto [shorter, longer] = std::minmax({frame.rows, frame.cols});
-  if (shorter < kLeastSide || TUNE(no_steady, 0)) return {};
+  if (shorter < kLeastSide || !uses(Step::kSteadying)) return {};
   const int reach = std::min(longer * kReachPercent / 100, shorter / 6) / kCoarse + 1;
   const SlopeMisfit misfit{frame, reference, reach * kCoarse + 3, frame.rows / 30 + 1};
 
@@ -110,10 +116,11 @@ Shift Steadier::find(const cv::Mat1b& frame, const cv::Mat1b& reference) {
     // A repeating pattern fits as well one period away, so a far place has to be clearly better.
     const cv::Point rough = find_roughly(frame, reference, reach);
     const Fit far = rough == cv::Point{} ? fit : descend(misfit, rough);
-    if (far.misfit < TUNE(st_far, 0.93) * fit.misfit) fit = far;
+    if (far.misfit < kClearlyBetter * fit.misfit) fit = far;
   }
   usual_misfit_ += 0.1F * (std::min(fit.misfit, usual_misfit_ + 1) - usual_misfit_);
-  if (fit.place != cv::Point{} && (fit.misfit > TUNE(st_gain, 0.93) * unmoved || !misfit.helps_all_over(fit.place))) return {};
+  if (fit.place != cv::Point{} && (fit.misfit > kClearlyBetter * unmoved || !misfit.helps_all_over(fit.place)))
+    return {};
   const int cell = geometry_.full.cell();
   return {to_pixels(fit.place.x, fit.around[0], fit.misfit, fit.around[1], cell),
           to_pixels(fit.place.y, fit.around[2], fit.misfit, fit.around[3], cell)};

@@ -16,7 +16,8 @@ class Steadier {
 
   explicit Steadier(const Geometry& geometry) : geometry_{geometry}, reduce_{geometry} {}
 
-  /// Moves `frame` onto `reference`, a grid, and reduces it to `grid`. No shift unless it fits clearly better than none.
+  /// Moves `frame` onto `reference`, a grid, and reduces it to `grid`. No shift unless it fits clearly better than
+  /// none.
   Steadied steady(ConstFrameView frame, const Frame& reference, Frame& grid);
 
  private:

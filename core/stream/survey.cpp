@@ -8,7 +8,10 @@
 namespace rpca {
 
 Survey::Survey(const Geometry& geometry, int capacity)
-    : geometry_{geometry}, steadier_{geometry}, capacity_{static_cast<std::size_t>(capacity)}, grid_{geometry.grid.format()} {}
+    : geometry_{geometry},
+      steadier_{geometry},
+      capacity_{static_cast<std::size_t>(capacity)},
+      grid_{geometry.grid.format()} {}
 
 void Survey::add(ConstFrameView frame, double time) {
   if (shots_.empty()) {
@@ -20,7 +23,9 @@ void Survey::add(ConstFrameView frame, double time) {
   // Recorders repeat frames to fill their frame rate, so one follower is not enough to call a shot still.
   constexpr double kFollowSeconds = 0.11;
   constexpr int kMostFollowers = 3;
-  const auto follows = [&](const Shot& shot) { return shot.followers == 0 || (shot.followers < kMostFollowers && time - shot.time < kFollowSeconds); };
+  const auto follows = [&](const Shot& shot) {
+    return shot.followers == 0 || (shot.followers < kMostFollowers && time - shot.time < kFollowSeconds);
+  };
   if (!keep && !follows(shots_.back())) return;
 
   const ConstFrameView steadied = steadier_.steady(frame, shots_.front().picture.grid, grid_).full;
@@ -30,7 +35,8 @@ void Survey::add(ConstFrameView frame, double time) {
     const cv::Mat1b motion = patch_distance(shot.picture.grid, grid_);
     if (shot.followers == 0) since_last = motion;
     // After the last frame of a run comes one from far away, which says less than the frame before did.
-    const bool far = time - shot.time >= kFollowSeconds && !shot.motion.empty() && cv::sum(motion)[0] > cv::sum(shot.motion)[0];
+    const bool far =
+        time - shot.time >= kFollowSeconds && !shot.motion.empty() && cv::sum(motion)[0] > cv::sum(shot.motion)[0];
     if (!far) shot.motion = shot.motion.empty() ? motion : cv::Mat1b{cv::max(shot.motion, motion)};
     ++shot.followers;
   }

@@ -1,13 +1,24 @@
 #include "stream/texture.hpp"
 
 #include "image/grid.hpp"
-#include "stream/tune.hpp"
 
 namespace rpca {
 
-bool Texture::is_telling() const { return samples >= TUNE(s_n, 6) && known > TUNE(s_tex, 10) * static_cast<float>(samples); }
+namespace {
 
-bool Texture::is_the_same() const { return is_telling() && shared > 0 && shared * shared > TUNE(same, 0.55) * shown * known; }
+constexpr int kLeastTextureSamples = 6;
+constexpr float kLeastSquaredSlope = 10;
+constexpr float kSameTexture = 0.55F;  // a squared correlation
+
+}  // namespace
+
+bool Texture::is_telling() const {
+  return samples >= kLeastTextureSamples && known > kLeastSquaredSlope * static_cast<float>(samples);
+}
+
+bool Texture::is_the_same() const {
+  return is_telling() && shared > 0 && shared * shared > kSameTexture * shown * known;
+}
 
 std::vector<Texture> compare_textures(const Regions& regions, const Observation& seen, const BitMask& inside) {
   std::vector<Texture> textures(regions.regions().size());
@@ -21,8 +32,11 @@ std::vector<Texture> compare_textures(const Regions& regions, const Observation&
     Texture& texture = textures[run.region];
     for (int x = run.first | 1; x + 1 < run.end; x += step) {
       if (!inside.at({x, y})) continue;
-      const auto slopes = [&](const cv::Mat1b& of) { return cv::Point{of(y, x + 1) - of(y, x - 1), of(y + 1, x) - of(y - 1, x)}; };
-      const float ratio = static_cast<float>(std::max(frame(y, x) - dark, 1)) / static_cast<float>(std::max(background(y, x) - dark, 1));
+      const auto slopes = [&](const cv::Mat1b& of) {
+        return cv::Point{of(y, x + 1) - of(y, x - 1), of(y + 1, x) - of(y - 1, x)};
+      };
+      const float ratio = static_cast<float>(std::max(frame(y, x) - dark, 1)) /
+                          static_cast<float>(std::max(background(y, x) - dark, 1));
       const cv::Point shown = slopes(frame);
       const cv::Point known = slopes(background);
       ++texture.samples;

@@ -21,6 +21,7 @@ struct Texture {
 };
 
 /// For each region, from some of its cells that are also in `inside`, which must not reach the edge of an object.
-[[nodiscard]] std::vector<Texture> compare_textures(const Regions& regions, const Observation& seen, const BitMask& inside);
+[[nodiscard]] std::vector<Texture> compare_textures(const Regions& regions, const Observation& seen,
+                                                    const BitMask& inside);
 
 }  // namespace rpca

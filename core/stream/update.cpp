@@ -1,8 +1,9 @@
 #include "stream/update.hpp"
 
 #include "solvers/window_solver.hpp"
+#include "stream/ablation.hpp"
+#include "stream/quantile.hpp"
 #include "stream/sketch.hpp"
-#include "stream/tune.hpp"
 
 namespace rpca {
 namespace {
@@ -37,6 +38,14 @@ void vet(Window& window, const std::vector<bool>& outliers) {
   }
 }
 
+Matrix row_medians(Matrix values) {
+  for (std::size_t row = 0; row < values.rows(); ++row) {
+    const std::span<float> samples = values.values().subspan(row * values.cols(), values.cols());
+    std::ranges::fill(samples, median_of(samples));
+  }
+  return values;
+}
+
 // The coefficients, for the new basis, of a sample that took no part in making it.
 Coefficients carried_over(const Coefficients& last, const Factors& factors) {
   const Coefficients& first = factors.from_last[0];
@@ -62,13 +71,14 @@ std::optional<Model> update_model(Window& window, const Model& last, const BitMa
   vet(window, outliers);
 
   const std::vector<const Sample*> samples = addresses(window, true);
-  const Matrix low_rank = window_low_rank(sketch(layout, samples, settings.sketch_pixels), settings.method, stop);
+  const Matrix values = sketch(layout, samples, settings.sketch_pixels);
+  const Matrix low_rank = uses(Step::kSolver) ? window_low_rank(values, settings.method, stop) : row_medians(values);
   if (stop.stop_requested()) return std::nullopt;
   const Factors factors = temporal_factors(low_rank, samples);
   std::vector<const Picture*> pictures(samples.size());
   std::ranges::transform(samples, pictures.begin(), [](const Sample* sample) { return &sample->picture; });
   // Objects were painted out of the samples, so no value is quite ignored: that lets the fit leave a wrong start.
-  Model model{last, pictures, factors, {.cutoff = TUNE(lift_cut, 30), .least_weight = TUNE(lift_floor, 0.05), .hidden = {}}, stop};
+  Model model{last, pictures, factors, {.cutoff = 30, .least_weight = 0.05F, .hidden = {}}, stop};
   if (stop.stop_requested()) return std::nullopt;
 
   auto solved = factors.of_sample.begin();
