@@ -11,6 +11,7 @@ test_env.set('GST_REGISTRY', meson.current_build_dir() / 'registry.bin')
 
 subdir('support')
 subdir('core/events')
+subdir('core/kernels')
 subdir('core/options')
 subdir('core/solvers')
 subdir('core/storage')

@@ -18,7 +18,10 @@ int value_at(const Frame& frame, int index, int x, int y) {
   const PixelFormat& pixel = *frame.format().pixel;
   const Component& c = pixel.components[index];
   std::uint16_t value = 0;
-  std::memcpy(&value, frame.view().row(c.plane, y >> c.shift_y) + (c.offset + (x >> c.shift_x) * c.step) * pixel.element_bytes(), pixel.element_bytes());
+  std::memcpy(
+      &value,
+      frame.view().row(c.plane, y >> c.shift_y) + (c.offset + (x >> c.shift_x) * c.step) * pixel.element_bytes(),
+      pixel.element_bytes());
   return value;
 }
 
@@ -35,26 +38,36 @@ int count_inconsistent(const Frame& frame, const Split& split, int step) {
         const int mask = value_at(split.mask, 0, x, y);
         const int value = value_at(frame, c, x, y);
         wrong += mask != 0 && mask != 255;
-        wrong += value_at(split.foreground, c, x, y) != (mask != 0 ? value : pixel.model == ColourModel::kYuv ? yuv_black : 0);
-        wrong += value_at(split.residual, c, x, y) != std::clamp(value - value_at(split.background, c, x, y) + middle, 0, 2 * middle - 1);
+        wrong += value_at(split.foreground, c, x, y) != (mask != 0                          ? value
+                                                         : pixel.model == ColourModel::kYuv ? yuv_black
+                                                                                            : 0);
+        wrong += value_at(split.residual, c, x, y) !=
+                 std::clamp(value - value_at(split.background, c, x, y) + middle, 0, 2 * middle - 1);
       }
     }
   }
   for (const Frame* output : {&split.background, &split.foreground, &split.residual}) {
-    for (int x = 0; x < format.width && pixel.filler >= 0; ++x) wrong += output->view().row(0, format.height / 2)[4 * x + pixel.filler] != 255;
+    for (int x = 0; x < format.width && pixel.filler >= 0; ++x)
+      wrong += output->view().row(0, format.height / 2)[4 * x + pixel.filler] != 255;
   }
   return wrong;
 }
 
 bool same_split(const Split& a, const Split& b) {
-  return identical(a.background, b.background) && identical(a.foreground, b.foreground) && identical(a.mask, b.mask) && identical(a.residual, b.residual);
+  return identical(a.background, b.background) && identical(a.foreground, b.foreground) && identical(a.mask, b.mask) &&
+         identical(a.residual, b.residual);
 }
 
 TEST(Formats, EachGivesTheSameSeparationAndOutputsThatAgree) {
   // The second size has cells of 2x2 pixels, and both leave partial cells and chroma samples.
   for (const auto& [width, height] : {std::pair{161, 121}, {481, 303}}) {
     for (const PixelFormat& pixel : pixel_formats()) {
-      Playback play{{.width = width, .height = height, .pixel = pixel.name, .fps = 5, .actors = {crossing(1, 3)}, .lights = {{.rise = {1, 2}, .gain = 0.8}}}};
+      Playback play{{.width = width,
+                     .height = height,
+                     .pixel = pixel.name,
+                     .fps = 5,
+                     .actors = {crossing(1, 3)},
+                     .lights = {{.rise = {1, 2}, .gain = 0.8}}}};
       EXPECT_GT(play.until(2.2).score({}).f(), 0.93) << pixel.name << " " << width;
       EXPECT_LT(play.background_error().mean, 1.5) << pixel.name << " " << width;
       EXPECT_EQ(count_inconsistent(play.scene.frame(10), play.last, 5), 0) << pixel.name << " " << width;
@@ -86,7 +99,8 @@ TEST(Formats, SixteenBitGreyMayUseAnyPartOfItsRange) {
       score += score_mask(split.mask, scene.mask(i));
     }
     EXPECT_GT(score.f(), 0.93) << shift;
-    EXPECT_NEAR(value_at(split.background, 0, 80, 10), floor + (value_at(scene.background(0), 0, 80, 10) >> shift), 800 >> shift);
+    EXPECT_NEAR(value_at(split.background, 0, 80, 10), floor + (value_at(scene.background(0), 0, 80, 10) >> shift),
+                800 >> shift);
   }
 }
 
@@ -99,7 +113,8 @@ TEST(Formats, AStillPictureIsItsOwnBackgroundAtAnySize) {
     Frame frame{format};
     for (int plane = 0; plane < pixel.plane_count() && trial % 5 != 0; ++plane) {
       for (int y = 0; y < format.plane_rows(plane); ++y) {
-        for (int i = 0; i < format.plane_row_bytes(plane); ++i) frame.view().row(plane, y)[i] = random() % (pixel.bits == 10 && i % 2 == 1 ? 4 : 256);
+        for (int i = 0; i < format.plane_row_bytes(plane); ++i)
+          frame.view().row(plane, y)[i] = random() % (pixel.bits == 10 && i % 2 == 1 ? 4 : 256);
       }
     }
     Engine engine{format, {}};
@@ -107,7 +122,8 @@ TEST(Formats, AStillPictureIsItsOwnBackgroundAtAnySize) {
     for (int i = 0; i < 8; ++i) engine.split(frame.view(), i, split.outputs());
     int worst = 0;
     for (int y = 0; y < format.height; ++y) {
-      for (int x = 0; x < format.width; ++x) worst = std::max(worst, std::abs(value_at(split.background, 0, x, y) - value_at(frame, 0, x, y)));
+      for (int x = 0; x < format.width; ++x)
+        worst = std::max(worst, std::abs(value_at(split.background, 0, x, y) - value_at(frame, 0, x, y)));
     }
     EXPECT_LE(worst, 1 << (pixel.bits - 8)) << pixel.name << " " << format.width << "x" << format.height;
     EXPECT_EQ(coverage(split.mask), 0);
@@ -115,7 +131,11 @@ TEST(Formats, AStillPictureIsItsOwnBackgroundAtAnySize) {
 }
 
 TEST(Outputs, AreTheSameWhicheverOthersAreTakenAndWithAnyNumberOfThreads) {
-  const Script script{.width = 1280, .height = 720, .fps = 10, .actors = {crossing(0, 3)}, .lights = {{.rise = {1, 1}, .gain = 1.4, .radius = 0.3}}};
+  const Script script{.width = 1280,
+                      .height = 720,
+                      .fps = 10,
+                      .actors = {crossing(0, 3)},
+                      .lights = {{.rise = {1, 1}, .gain = 1.4, .radius = 0.3}}};
   Settings one_thread;
   one_thread.threads = 1;
   Playback all{script};
@@ -135,12 +155,17 @@ TEST(Outputs, AreTheSameWhicheverOthersAreTakenAndWithAnyNumberOfThreads) {
 }
 
 TEST(Outputs, OutlinesAreFinerThanTheGrid) {
-  Playback play{{.width = 1920, .height = 1080, .fps = 5, .actors = {crossing(0.6, 1.6, 0.5, {.width = 0.05, .height = 0.1, .contrast = 100, .round = true})}}};
+  Playback play{{.width = 1920,
+                 .height = 1080,
+                 .fps = 5,
+                 .actors = {crossing(0.6, 1.6, 0.5, {.width = 0.05, .height = 0.1, .contrast = 100, .round = true})}}};
   EXPECT_GT(play.until(1.6).score({}).f(), 0.99);
 }
 
 TEST(Report, GivesEachObjectsBoxLargestFirst) {
-  Playback play{{.width = 640, .height = 480, .fps = 5,
+  Playback play{{.width = 640,
+                 .height = 480,
+                 .fps = 5,
                  .actors = {{.path = {{0, 0.2, 0.5}}, .width = 0.1, .height = 0.1, .present = {2}},
                             {.path = {{0, 0.7, 0.5}}, .width = 0.2, .height = 0.4, .present = {2}}}}};
   const FrameReport& report = play.until(3).reports.back();
@@ -168,7 +193,8 @@ TEST(Zones, AreNeverForeground) {
 }
 
 TEST(Methods, EachDrivesTheStreamAndSoDoesASolveOnEveryPixel) {
-  const Script script{.width = 96, .height = 72, .fps = 5, .actors = {crossing(2, 5)}, .lights = {{.rise = {1, 5}, .gain = 0.7}}};
+  const Script script{
+      .width = 96, .height = 72, .fps = 5, .actors = {crossing(2, 5)}, .lights = {{.rise = {1, 5}, .gain = 0.7}}};
   const auto check = [&](const char* option, std::string_view value) {
     Settings settings;
     set_option(settings, *std::ranges::find(options(), std::string_view{option}, &Option::name), value);
@@ -197,10 +223,12 @@ TEST(Window, SpansTheHistoryAtAnyFrameRate) {
 
 TEST(Time, MayBeMissingRepeatedBackwardsOrFullOfHoles) {
   const SyntheticScene scene{{.actors = {stopping({1, 2})}}};
-  const std::vector<std::function<double(int)>> clocks{
-      [](int) { return std::nan(""); }, [](int) { return 7.0; }, [](int i) { return -i / 25.0; },
-      [](int i) { return 36000 + i % 30 / 25.0; }, [](int i) { return i / 25.0 + (i > 60 ? 600 : 0); },
-      [](int i) { return i / 25.0 + (i > 0 ? 600 : 0); }};
+  const std::vector<std::function<double(int)>> clocks{[](int) { return std::nan(""); },
+                                                       [](int) { return 7.0; },
+                                                       [](int i) { return -i / 25.0; },
+                                                       [](int i) { return 36000 + i % 30 / 25.0; },
+                                                       [](int i) { return i / 25.0 + (i > 60 ? 600 : 0); },
+                                                       [](int i) { return i / 25.0 + (i > 0 ? 600 : 0); }};
   for (std::size_t kind = 0; kind < clocks.size(); ++kind) {
     Engine engine{scene.format(), {}};
     Split split{scene.format()};
@@ -212,7 +240,8 @@ TEST(Time, MayBeMissingRepeatedBackwardsOrFullOfHoles) {
 
 TEST(Preview, MakesTheFirstFrameRight) {
   // One is there at the start and leaves; the other comes later and stays for most of the window.
-  Playback play{{.fps = 10, .actors = {{.path = {{3, 0.2, 0.5}, {5, -0.2, 0.5}}}, {.path = {{0, 0.7, 0.5}}, .present = {4}}}}};
+  Playback play{
+      {.fps = 10, .actors = {{.path = {{3, 0.2, 0.5}, {5, -0.2, 0.5}}}, {.path = {{0, 0.7, 0.5}}, .present = {4}}}}};
   EXPECT_GT(play.preview(20).until(0.1).score({}).f(), 0.9);
   EXPECT_LT(play.background_error().share, 0.002);
   EXPECT_GT(play.until(25).score({}).f(), 0.9);
@@ -262,7 +291,8 @@ TEST(Freeze, LeavesTheModelAsItIs) {
   EXPECT_GT(play.until(8).score({3}).f(), 0.9);
   const Snapshot after = play.until(12).engine.snapshot();
   ASSERT_EQ(after.samples.size(), before.samples.size());
-  for (std::size_t i = 0; i < after.samples.size(); ++i) EXPECT_TRUE(identical(after.samples[i].picture, before.samples[i].picture));
+  for (std::size_t i = 0; i < after.samples.size(); ++i)
+    EXPECT_TRUE(identical(after.samples[i].picture, before.samples[i].picture));
 }
 
 TEST(Live, UpdatesComeWhenTheyAreReadyAndSurviveACancel) {

@@ -26,7 +26,8 @@ TEST(Plate, ShowsASceneThatIsCoveredMostOfTheTime) {
 }
 
 TEST(Plate, ComesFromAHandfulOfPhotosWithDifferentExposures) {
-  const SyntheticScene scene{{.actors = {crossing(-0.5, 4.5, 0.5, {.width = 0.2, .height = 0.6})}, .lights = {{.gain = 0.8}, {.rise = {0, 4}, .gain = 1.5}}}};
+  const SyntheticScene scene{{.actors = {crossing(-0.5, 4.5, 0.5, {.width = 0.2, .height = 0.6})},
+                              .lights = {{.gain = 0.8}, {.rise = {0, 4}, .gain = 1.5}}}};
   const PictureError error = picture_error(plate_of(scene, 101, 25), scene.background(50));
   EXPECT_LT(error.mean, 2);
   EXPECT_LT(error.share, 0.001);

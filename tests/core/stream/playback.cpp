@@ -16,7 +16,8 @@ Playback& Playback::until(double time) {
 }
 
 Playback& Playback::preview(double time) {
-  for (int i = static_cast<int>(scores_.size()); i < scene.index(time); ++i) engine.preview(scene.frame(i).view(), scene.time(i));
+  for (int i = static_cast<int>(scores_.size()); i < scene.index(time); ++i)
+    engine.preview(scene.frame(i).view(), scene.time(i));
   return *this;
 }
 

@@ -21,7 +21,8 @@ TEST(Light, CloudsAreNotForeground) {
 TEST(Light, ALampIsNotForegroundButWhoeverEntersWithItIs) {
   const Light lamp{.rise = {3, 3}, .gain = 1.6, .radius = 0.35};
   EXPECT_LT(Playback({.lights = {lamp}}).until(6).worst_extra({}), kQuiet);
-  EXPECT_GT(Playback({.actors = {{.contrast = -70, .present = {3}}}, .lights = {lamp}}).until(6).score({3}).f(), kWhole);
+  EXPECT_GT(Playback({.actors = {{.contrast = -70, .present = {3}}}, .lights = {lamp}}).until(6).score({3}).f(),
+            kWhole);
 }
 
 TEST(Light, ExposureStepsAreNotForegroundAndTheBackgroundFollowsAtOnce) {
@@ -59,11 +60,10 @@ TEST(Light, TheSolverFindsASecondLightAsASecondRank) {
 
 TEST(NewScene, MasksAreUsableTwoSecondsAfterACutOrATurn) {
   const Actor walker = crossing(5, 8);
-  for (const Script& script : {Script{.actors = {walker}, .cuts = {3}},
-                               Script{.width = 96, .height = 72, .actors = {walker}, .cuts = {3}},
-                               Script{.actors = {walker}, .lights = {{.rise = {1, 1}, .gain = 0.5}}, .cuts = {3}},
-                               Script{.actors = {walker}, .pans = {{3, 0.2, 0.1}}},
-                               Script{.actors = {walker}, .pans = {{3, 0.04, -0.03}}}}) {
+  for (const Script& script :
+       {Script{.actors = {walker}, .cuts = {3}}, Script{.width = 96, .height = 72, .actors = {walker}, .cuts = {3}},
+        Script{.actors = {walker}, .lights = {{.rise = {1, 1}, .gain = 0.5}}, .cuts = {3}},
+        Script{.actors = {walker}, .pans = {{3, 0.2, 0.1}}}, Script{.actors = {walker}, .pans = {{3, 0.04, -0.03}}}}) {
     Playback play{script};
     EXPECT_GT(play.until(8).score({5}).f(), kWhole);
     EXPECT_LT(play.background_error().share, 0.002);
@@ -98,7 +98,8 @@ TEST(Hold, CanBeShortAndWhatThenLeavesGivesNoGhost) {
 TEST(Ghost, SomeoneWhoWasThereAtTheStartLeavesNone) {
   for (const double leaves : {0.0, 2.0, 25.0}) {
     for (const double texture : {0.0, 20.0}) {
-      Playback play{{.fps = 10, .actors = {{.path = {{leaves, 0.4, 0.5}, {leaves + 2, 1.2, 0.5}}, .texture = texture}}}};
+      Playback play{
+          {.fps = 10, .actors = {{.path = {{leaves, 0.4, 0.5}, {leaves + 2, 1.2, 0.5}}, .texture = texture}}}};
       EXPECT_LT(play.until(leaves + 4).worst_extra({leaves + 2}), kQuiet) << leaves << " " << texture;
       EXPECT_LT(play.background_error().share, 0.001) << leaves << " " << texture;
     }
@@ -110,12 +111,14 @@ TEST(Clutter, WaterIsQuietAndABoatIsFound) {
     Playback play{{.actors = {crossing(8, 12, 0.75, {.width = 0.3, .height = 0.2, .contrast = 100})}, .water = water}};
     EXPECT_LT(play.until(8).worst_extra({4}), kQuiet) << water;
     EXPECT_GT(play.until(12).score({8}).f(), 0.85) << water;
-    for (int i = 0; i < play.scene.index(8); ++i) EXPECT_FALSE(play.reports[i].reliable && play.reports[i].coverage > 0.01) << i;
+    for (int i = 0; i < play.scene.index(8); ++i)
+      EXPECT_FALSE(play.reports[i].reliable && play.reports[i].coverage > 0.01) << i;
   }
 }
 
 TEST(Clutter, RainAndSensorNoiseAreQuiet) {
-  for (const Script& script : {Script{.actors = {crossing(5, 8)}, .raindrops = 30}, Script{.noise = 12, .actors = {crossing(5, 8)}}}) {
+  for (const Script& script :
+       {Script{.actors = {crossing(5, 8)}, .raindrops = 30}, Script{.noise = 12, .actors = {crossing(5, 8)}}}) {
     Playback play{script};
     EXPECT_LT(play.until(5).worst_extra({2}), kQuiet);
     EXPECT_GT(play.until(8).score({5}).f(), kWhole);
@@ -123,7 +126,9 @@ TEST(Clutter, RainAndSensorNoiseAreQuiet) {
 }
 
 TEST(Objects, SmallSlowFaintAndFlatOnesAreFoundWhole) {
-  const auto found = [](const Actor& actor) { return Playback({.width = 320, .height = 240, .fps = 10, .actors = {actor}}).until(8).score({4}); };
+  const auto found = [](const Actor& actor) {
+    return Playback({.width = 320, .height = 240, .fps = 10, .actors = {actor}}).until(8).score({4});
+  };
   EXPECT_GT(found(crossing(3, 9, 0.5, {.width = 0.02, .height = 0.03})).f(), 0.75);
   EXPECT_GT(found({.path = {{3, 0.5, 0.5}, {100, 0.6, 0.5}}, .present = {3}}).f(), kWhole);
   EXPECT_GT(found(crossing(3, 9, 0.5, {.contrast = 25, .colour = 0})).f(), 0.8);
@@ -198,7 +203,12 @@ TEST(Outliers, AFlashInTheFirstFrameIsSoonForgotten) {
 TEST(Sensitivity, HigherFindsMore) {
   Script script{.fps = 10};
   for (int i = 0; i < 6; ++i) {
-    script.actors.push_back({.path = {{0, 0.1 + 0.16 * i, 0.5}}, .width = 0.1, .contrast = 8.0 + 12 * i, .texture = 2, .colour = 0, .present = {2}});
+    script.actors.push_back({.path = {{0, 0.1 + 0.16 * i, 0.5}},
+                             .width = 0.1,
+                             .contrast = 8.0 + 12 * i,
+                             .texture = 2,
+                             .colour = 0,
+                             .present = {2}});
   }
   std::vector<std::int64_t> found;
   for (const double sensitivity : {0.0, 0.25, 0.5, 0.75, 1.0}) {
@@ -214,7 +224,9 @@ TEST(Scale, BehaviourIsTheSameAtAnySizeAndFrameRate) {
   const auto measure = [](int width, int height, double fps) {
     Settings settings;
     settings.hold = 1.5;
-    Playback play{{.width = width, .height = height, .fps = fps, .actors = {stopping({1, 1.6}, {.shadow = 0.3, .present = {1}})}}, settings};
+    Playback play{
+        {.width = width, .height = height, .fps = fps, .actors = {stopping({1, 1.6}, {.shadow = 0.3, .present = {1}})}},
+        settings};
     EXPECT_GT(play.until(4).score({1, 2.7}).f(), 0.95) << width << " at " << fps;
     EXPECT_EQ(play.score({3.7}).found, 0) << width << " at " << fps;
   };

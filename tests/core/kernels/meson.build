@@ -1,0 +1,11 @@
+test(
+  'kernels',
+  executable(
+    'kernels-test',
+    files('mask_test.cpp', 'video_test.cpp'),
+    include_directories: test_includes,
+    dependencies: [rpca_internal_dep, gtest_dep],
+    override_options: test_options,
+  ),
+  timeout: 300,
+)
