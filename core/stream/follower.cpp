@@ -103,6 +103,8 @@ void Follower::begin_from_survey(bool for_first_frame) {
     workers_.run([&] { picture = consensus(geometry_, shots); });
     begin(std::move(picture));
   }
+  constexpr double kTellingSeconds = 2;
+  if (shots.back().time - shots.front().time >= kTellingSeconds) learner_->skip_warm_up();
   replay(std::move(shots));
 }
 
@@ -141,7 +143,6 @@ void Follower::replay(std::vector<Shot> shots) {
     }
   });
   if (learner_->update_now(clock_.now())) ++solves_;
-  learner_->skip_warm_up();
   observer_.expect(model());
   habits.vouch(observer_.last().background, 0);
 }
@@ -239,6 +240,7 @@ void Follower::restore(const Snapshot& snapshot) {
   const auto start = shots.end() - std::min<std::ptrdiff_t>(std::ssize(shots) / 2, 3) - 1;
   begin(std::move(start->picture));
   shots.erase(start);
+  learner_->skip_warm_up();
   replay(std::move(shots));
 }
 

@@ -20,6 +20,7 @@ core_sources += files(
   'observer.cpp',
   'parallel.cpp',
   'plate.cpp',
+  'projector.cpp',
   'reducer.cpp',
   'renderer.cpp',
   'scene_watch.cpp',

@@ -3,7 +3,7 @@
 #include <array>
 #include <opencv2/core/mat.hpp>
 
-#include "stream/basis.hpp"
+#include "stream/projector.hpp"
 
 namespace rpca {
 

@@ -5,6 +5,7 @@
 
 #include "rpca/engine.hpp"
 #include "stream/observation.hpp"
+#include "stream/projector.hpp"
 
 namespace rpca {
 

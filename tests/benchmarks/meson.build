@@ -26,8 +26,7 @@ benchmarks += executable(
   dependencies: [
     command_dep,
     scene_dep,
-    highway_dep,
-    opencv_dep,
+    rpca_internal_dep,
     bgsegm_dep,
     cxx.find_library('opencv_imgcodecs'),
     cxx.find_library('opencv_video'),
