@@ -26,7 +26,7 @@ in_main_job() {
 in_library_job() {
   install_missing g++ pkgconf libopencv-videoio-dev
   # shellcheck disable=SC2046  # The flags are words.
-  g++ -std=c++20 library.cpp $(pkg-config --cflags --libs rpca) -I/usr/include/opencv4 -lopencv_core -lopencv_videoio
+  g++ -std=c++20 library.cpp $(pkg-config --cflags --libs rpca) -isystem /usr/include/opencv4 -lopencv_core -lopencv_videoio
   ./a.out campus.mp4 | tail -1
 }
 

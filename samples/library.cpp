@@ -1,6 +1,7 @@
 // The library without GStreamer: splits the cv::Mat frames that OpenCV reads, and prints what moves.
 //
-//   g++ -std=c++20 library.cpp $(pkg-config --cflags --libs rpca) -I/usr/include/opencv4 -lopencv_core -lopencv_videoio
+//   opencv='-isystem /usr/include/opencv4 -lopencv_core -lopencv_videoio'
+//   g++ -std=c++20 library.cpp $(pkg-config --cflags --libs rpca) $opencv
 //   ./a.out campus.mp4
 #include <exception>
 #include <iostream>
@@ -23,8 +24,10 @@ void split(const char* file) {
   outputs.background = view(background);
   outputs.mask = view(mask);
 
+  const double frame_rate = video.get(cv::CAP_PROP_FPS);
+  int index = 0;
   do {
-    const double time = video.get(cv::CAP_PROP_POS_MSEC) / 1000;
+    const double time = index++ / frame_rate;
     const rpca::FrameReport& report = engine.split(view(frame), time, outputs);
     std::cout << time << " s: " << report.objects.size() << " objects, " << cv::countNonZero(mask) << " pixels\n";
   } while (video.read(frame));
