@@ -4,7 +4,8 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-tool_packages=(g++ meson pkgconf)
+# Without dpkg-dev, Meson installs into lib64, where neither the linker nor pkg-config looks.
+tool_packages=(dpkg-dev g++ meson pkgconf)
 core_packages=(libeigen3-dev libfmt-dev libhwy-dev libopencv-imgproc-dev libtbb-dev zlib1g-dev)
 build_packages=(
   "${tool_packages[@]}" "${core_packages[@]}"
