@@ -22,7 +22,9 @@ Planted low_rank_plus_sparse(std::size_t rows, std::size_t cols, int rank, doubl
   Matrix data = low_rank;
   std::bernoulli_distribution hit{share};
   for (float& value : data.values()) {
-    if (hit(random)) value += std::copysign(5 + 3 * std::abs(normal(random)), normal(random));
+    if (!hit(random)) continue;
+    const float sign = normal(random);
+    value += std::copysign(5 + 3 * std::abs(normal(random)), sign);
   }
   return {low_rank, data};
 }
