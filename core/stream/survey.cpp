@@ -3,7 +3,6 @@
 #include <opencv2/core.hpp>
 
 #include "image/grid.hpp"
-#include "stream/window.hpp"
 
 namespace rpca {
 
@@ -19,7 +18,8 @@ void Survey::add(ConstFrameView frame, double time) {
     return;
   }
   const double spacing = (shots_.back().time - shots_.front().time) / static_cast<double>(capacity_);
-  const bool keep = shots_.size() < capacity_ || time - shots_.back().time > spacing;
+  constexpr double kTriesPerGap = 3;
+  const bool keep = shots_.size() < capacity_ || time - last_kept_ > spacing / kTriesPerGap;
   // Recorders repeat frames to fill their frame rate, so one follower is not enough to call a shot still.
   constexpr double kFollowSeconds = 0.11;
   constexpr int kMostFollowers = 3;
@@ -41,16 +41,22 @@ void Survey::add(ConstFrameView frame, double time) {
     ++shot.followers;
   }
   if (!keep) return;
-  Picture picture = make_room(time);
+  const bool near = time - shots_.back().time < kFollowSeconds;
+  last_kept_ = time;
+  Picture picture = make_room();
   copy_frame(geometry_.full.format(), steadied, picture.full.view());
   std::swap(picture.grid, grid_);
-  const bool near = time - shots_.back().time < kFollowSeconds;
   shots_.push_back({time, std::move(picture), near ? since_last : cv::Mat1b{}});
 }
 
-Picture Survey::make_room(double time) {
+// Of the two shots that are nearest in time, the stiller stays. The first always does: it is the others' reference.
+Picture Survey::make_room() {
   if (shots_.size() < capacity_) return {Frame{geometry_.full.format()}, Frame{geometry_.grid.format()}};
-  const auto spare = most_crowded(shots_, time);
+  auto spare = shots_.begin() + 1;
+  for (auto shot = spare; shot != shots_.end(); ++shot) {
+    if (shot->time - shot[-1].time < spare->time - spare[-1].time) spare = shot;
+  }
+  if (spare - 1 != shots_.begin() && cv::sum(spare[-1].motion)[0] > cv::sum(spare->motion)[0]) --spare;
   Picture picture = std::move(spare->picture);
   shots_.erase(spare);
   return picture;

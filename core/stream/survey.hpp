@@ -28,13 +28,14 @@ class Survey {
   [[nodiscard]] std::vector<Shot>& shots() { return shots_; }
 
  private:
-  Picture make_room(double time);
+  Picture make_room();
 
   const Geometry& geometry_;
   Steadier steadier_;
   std::size_t capacity_;
   std::vector<Shot> shots_;
   Frame grid_;
+  double last_kept_ = 0;
 };
 
 /// The mean, in each patch, of the absolute differences of two grids' components.

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <vector>
 
 #include "rpca/settings.hpp"
@@ -14,20 +13,6 @@ struct Sample {
   Coefficients coefficients{1, 0, 0};  ///< its light in terms of the present model
   bool vetted = false;                 ///< whether an update found it to be no outlier
 };
-
-/// Of two or more items in order of time, the one (never the first) whose loss leaves the smallest hole, given that
-/// another is coming at `next_time`.
-template <class Item>
-typename std::vector<Item>::iterator most_crowded(std::vector<Item>& items, double next_time) {
-  const auto hole_without = [&](auto item) {
-    return (item + 1 == items.end() ? std::max(next_time, item->time) : item[1].time) - item[-1].time;
-  };
-  auto spare = items.begin() + 1;
-  for (auto item = spare; item != items.end(); ++item) {
-    if (hole_without(item) < hole_without(spare)) spare = item;
-  }
-  return spare;
-}
 
 /// The frames that are solved together, in order of time. They start dense and thin out until they span `history`.
 class Window {

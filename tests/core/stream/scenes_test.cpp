@@ -67,7 +67,7 @@ TEST(NewScene, MasksAreUsableTwoSecondsAfterACutOrATurn) {
     Playback play{script};
     EXPECT_GT(play.until(8).score({5}).f(), kWhole);
     EXPECT_LT(play.background_error().share, 0.002);
-    EXPECT_EQ(play.scene_changes().size(), 1);
+    EXPECT_EQ(play.scene_changes().size(), 1) << script.width << " " << script.pans.size();
   }
 }
 
@@ -165,7 +165,7 @@ TEST(Shake, IsNotSeenInAStillRepeatingPattern) {
   for (int i = 0; i < 100; ++i) {
     for (int y = 0; y < format.height; ++y) {
       for (int x = 0; x < format.width; ++x) frame.view().row(0, y)[x] = (x / 6 + y / 6) % 2 == 0 ? 60 : 130;
-      if (i >= 50 && y >= 90 && y < 150) std::memset(frame.view().row(0, y) + 4 * (i - 50), 240, 40);
+      if (i >= 50 && y >= 90 && y < 150) std::memset(frame.view().row(0, y) + 5 + 4 * (i - 50), 240, 40);
     }
     engine.split(frame.view(), i / 25.0, {.background = {}, .foreground = {}, .mask = mask.view(), .residual = {}});
     EXPECT_NEAR(coverage(mask) * 320 * 240, i < 50 ? 0 : 2400, 100) << i;
