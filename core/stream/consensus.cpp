@@ -134,7 +134,7 @@ Model averaged(const Geometry& geometry, const Model& model, std::span<const Sho
   const float middle = std::max(median_of(exposures), 0.1F);
   for (Coefficients& factor : factors.of_sample) factor[0] /= middle;
   factors.from_last[0][0] = middle;
-  return {model, pictures, factors, {.cutoff = 30, .least_weight = 0.1F, .hidden = covered}, {}};
+  return {model, pictures, factors, {.cutoff = 30, .least_weight = 0.3F, .hidden = covered}, {}};
 }
 
 }  // namespace

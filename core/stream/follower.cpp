@@ -9,7 +9,6 @@
 #include "stream/ablation.hpp"
 #include "stream/consensus.hpp"
 #include "stream/limits.hpp"
-#include "stream/quantile.hpp"
 #include "stream/settling.hpp"
 
 namespace rpca {
@@ -195,13 +194,13 @@ void Follower::follow_levels(ConstFrameView frame) {
 Frame Follower::plate() {
   if (!survey_) throw std::invalid_argument("there is no frame to make a plate from");
   begin_from_survey(false);
-  Lighting middle;
-  for (int k = 0; k < kMaxRank; ++k) {
-    std::vector<float> values;
-    for (const Sample& sample : learner_->idle_window().samples()) values.push_back(sample.coefficients[k]);
-    middle.coefficients[k] = median_of(values);
+  const std::vector<Sample>& samples = learner_->idle_window().samples();
+  Lighting mean{.coefficients = {}, .gain = {}};
+  for (const Sample& sample : samples) {
+    for (int k = 0; k < kMaxRank; ++k)
+      mean.coefficients[k] += sample.coefficients[k] / static_cast<float>(samples.size());
   }
-  return model().draw(middle).full;
+  return model().draw(mean).full;
 }
 
 Snapshot Follower::snapshot() const {

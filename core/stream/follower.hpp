@@ -24,7 +24,7 @@ class Follower {
   /// See Engine::preview().
   void preview(ConstFrameView frame, double timestamp);
 
-  /// The background in the middle light of all that was previewed.
+  /// The background in the mean light of all that was previewed.
   [[nodiscard]] Frame plate();
   [[nodiscard]] Snapshot snapshot() const;
   void restore(const Snapshot& snapshot);

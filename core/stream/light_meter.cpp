@@ -61,7 +61,7 @@ void LightMeter::measure(const Model& model, const Noise& noise, Observation& se
   });
   // When colour goes or comes back, the camera has changed filters, and every surface has a brightness of its own.
   constexpr float kInfraredNoise = 14;
-  const float colour_lost = std::max(1 - 2 * seen.lighting.saturation, 0.0F);
+  const float colour_lost = std::max(1 - 1.5F * seen.lighting.saturation, 0.0F);
   seen.extra_noise =
       std::max({seen.extra_noise, kInfraredNoise * colour_lost, std::min(2 * (seen.extra_colour - 2), kInfraredNoise)});
 }
@@ -208,31 +208,32 @@ void LightMeter::fit_gain(const Model& model, Observation& seen) {
   seen.exposure = shown / brightest;
 }
 
-// A line through the blocks' colours against the model's: its slope falls to 0 when a camera turns to infrared.
+// Matches the mean and the spread of the blocks' colours. The spread falls to 0 when a camera turns to infrared; a
+// regression slope would do so after any cut as well.
 void LightMeter::fit_colour(const Model& model, Lighting& lighting) const {
   float total = 0;
   std::array<float, 2> modelled{};
   std::array<float, 2> shown{};
-  float square = 0;
-  float product = 0;
+  float modelled_spread = 0;
+  float shown_spread = 0;
   for (int i = 0; const Block& block : blocks_) {
     for (int c = 0; c < 2 && block.trusted; ++c) {
       const float colour = lighting.gain[0][i] * low_rank_mean(model, lighting.coefficients, c + 1, i);
       modelled[c] += colour;
       shown[c] += block.frame[c + 1];
-      square += colour * colour;
-      product += colour * block.frame[c + 1];
+      modelled_spread += colour * colour;
+      shown_spread += block.frame[c + 1] * block.frame[c + 1];
     }
     total += block.trusted ? 1 : 0;
     ++i;
   }
   if (total * 10 < static_cast<float>(blocks_.size())) return;
   for (int c = 0; c < 2; ++c) {
-    square -= modelled[c] * modelled[c] / total;
-    product -= modelled[c] * shown[c] / total;
+    modelled_spread -= modelled[c] * modelled[c] / total;
+    shown_spread -= shown[c] * shown[c] / total;
   }
-  const float prior = 0.5F * total;
-  lighting.saturation = std::clamp((product + prior) / (square + prior), 0.0F, 2.0F);
+  const float prior = 0.2F * total;
+  lighting.saturation = std::sqrt(std::clamp((shown_spread + prior) / (modelled_spread + prior), 0.0F, 4.0F));
   for (int c = 0; c < 2; ++c) lighting.tint[c] = (shown[c] - lighting.saturation * modelled[c]) / total;
 }
 
