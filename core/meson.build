@@ -39,7 +39,7 @@ librpca = library(
   'rpca',
   core_sources,
   # GCC's -O2 leaves even the plainest loops over a row scalar.
-  cpp_args: cxx.get_supported_arguments('-fvect-cost-model=dynamic'),
+  cpp_args: '-ftree-vectorize',
   link_whole: libkernels,
   include_directories: core_includes,
   dependencies: core_deps,

@@ -95,13 +95,13 @@ void Follower::begin_from_survey(bool for_first_frame) {
   // However long the survey, the window must have room for what comes after `history`.
   const double squeeze = std::min(settings_.history / shots.back().time, 1.0);
   for (Shot& shot : shots) shot.time = clock_.now() + squeeze * shot.time;
-  Picture picture;
-  workers_.run([&] { picture = consensus(geometry_, shots); });
-  begin(std::move(picture));
-  if (for_first_frame && keep_first_scene(shots)) {
+  const auto begin_from_shots = [&] {
+    Picture picture;
     workers_.run([&] { picture = consensus(geometry_, shots); });
     begin(std::move(picture));
-  }
+  };
+  begin_from_shots();
+  if (for_first_frame && keep_first_scene(shots)) begin_from_shots();
   constexpr double kTellingSeconds = 2;
   if (shots.back().time - shots.front().time >= kTellingSeconds) learner_->skip_warm_up();
   replay(std::move(shots));
@@ -130,6 +130,9 @@ void Follower::replay(std::vector<Shot> shots) {
   constexpr float kSecondsPerShot = 0.15F;
   Habits& habits = learner_->habits();
   workers_.run([&] {
+    if (!shots.empty())
+      learner_->calibrate(
+          observer_.observe(shots[shots.size() / 2].picture.full.view(), model(), habits.noise(), settings_));
     for (const bool keep : {false, true}) {
       for (Shot& shot : shots) {
         observer_.expect(model());
@@ -232,6 +235,7 @@ void Follower::restore(const Snapshot& snapshot) {
   survey_.reset();
   for (const Snapshot::Sample& sample : snapshot.samples) follow_levels(sample.picture.view());
   std::vector<Shot> shots;
+  shots.reserve(snapshot.samples.size());
   for (const Snapshot::Sample& sample : snapshot.samples) {
     shots.push_back({clock_.now() - sample.age, reducer_.picture_of(sample.picture.view()), {}});
   }

@@ -5,6 +5,7 @@
 #include "image/grid.hpp"
 #include "stream/ablation.hpp"
 #include "stream/parallel.hpp"
+#include "stream/quantile.hpp"
 
 namespace rpca {
 namespace {
@@ -27,6 +28,30 @@ Habits::Habits(const Frame& grid)
       held_(last_.size(), 0) {
   noise_.luma = cv::Mat1s(last_.size(), kFirstNoise);
   noise_.colour = noise_.luma.clone();
+}
+
+void Habits::calibrate(const Observation& seen) {
+  // Noise differs from one cell to the next; objects and light mostly do not.
+  constexpr int kStep = 7;
+  std::vector<float> luma{0};
+  std::vector<float> colour{0};
+  for (int y = 0; y < last_.rows; y += kStep) {
+    const kernels::Components frame = components_of(seen.grid, y);
+    const kernels::Components background = components_of(seen.background, y);
+    for (int x = 1; x < last_.cols; x += kStep) {
+      const auto grain = [&](int c) {
+        return std::abs(frame[c][x] - background[c][x] - frame[c][x - 1] + background[c][x - 1]);
+      };
+      luma.push_back(static_cast<float>(grain(0)));
+      colour.push_back(static_cast<float>(grain(1) + grain(2)));
+    }
+  }
+  // For Gaussian noise, twice this quantile is what learning would arrive at.
+  const auto guess = [](std::vector<float>& grains) {
+    return std::max(cv::saturate_cast<std::int16_t>(2 * quantile_of(grains, 0.3) * kernels::kNoiseScale), kFirstNoise);
+  };
+  noise_.luma = guess(luma);
+  noise_.colour = guess(colour);
 }
 
 void Habits::learn(const Observation& seen, float seconds) {

@@ -13,6 +13,9 @@ class Habits {
  public:
   explicit Habits(const Frame& grid);
 
+  /// Raises the first guess at the noise to what most of the frame shows. Otherwise a very noisy or dithered video
+  /// would be all foreground, and never get the chance to learn.
+  void calibrate(const Observation& seen);
   /// Learns from a frame that stands for `seconds`.
   void learn(const Observation& seen, float seconds);
 

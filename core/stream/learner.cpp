@@ -46,6 +46,7 @@ Learner::~Learner() {
 
 void Learner::learn(const Observation& seen, const Clock& clock) {
   const double now = clock.now();
+  if (!is_calibrated_ && now > born_) calibrate(seen);
   light_is_new_ = seen.unexplained_light > kNewLight;
   const double waited = now - last_lesson_;
   // A jump may be a flash, and so may be the return from it. Light that never stops jumping is learned all the same.
@@ -57,6 +58,12 @@ void Learner::learn(const Observation& seen, const Clock& clock) {
     adopt_settled(seen);
   }
   if (wants_sample(now)) add_sample(seen, now);
+}
+
+void Learner::calibrate(const Observation& seen) {
+  if (SceneWatch::has_light_jumped(seen)) return;
+  if (uses(Step::kNoise)) habits_.calibrate(seen);
+  is_calibrated_ = true;
 }
 
 // Water and leaves show in the mask for as long as their noise is still growing.

@@ -27,6 +27,8 @@ class Learner {
   [[nodiscard]] bool is_warm() const { return is_warm_; }
   void skip_warm_up();
 
+  /// Takes a first measure of the noise from a frame other than the first.
+  void calibrate(const Observation& seen);
   /// Learns from the present frame.
   void learn(const Observation& seen, const Clock& clock);
   /// Takes ghosts and objects that have stood for too long into the background. Returns whether there were any.
@@ -68,6 +70,7 @@ class Learner {
   int sample_count_ = 1;
   int new_samples_ = 0;
   bool light_is_new_ = false;
+  bool is_calibrated_ = false;
   bool is_warm_ = false;
   double mean_noise_ = 0;
 

@@ -125,6 +125,13 @@ TEST(Clutter, RainAndSensorNoiseAreQuiet) {
   }
 }
 
+TEST(Clutter, EvenNoiseFarBeyondTheFirstGuessIsLearned) {
+  Playback play{{.pixel = "Y444", .noise = 25, .actors = {crossing(3, 6, 0.5, {.contrast = 125})}}};
+  EXPECT_LT(play.until(3).worst_extra({0.2}), kQuiet);
+  EXPECT_GT(play.until(6).score({3}).f(), 0.8);
+  EXPECT_TRUE(play.scene_changes().empty());
+}
+
 TEST(Objects, SmallSlowFaintAndFlatOnesAreFoundWhole) {
   const auto found = [](const Actor& actor) {
     return Playback({.width = 320, .height = 240, .fps = 10, .actors = {actor}}).until(8).score({4});
