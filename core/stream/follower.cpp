@@ -68,14 +68,19 @@ void Follower::preview(ConstFrameView frame, double timestamp) {
       std::min(lead > 0 ? lead : static_cast<double>(previews_ahead_) * clock_.frame_time(), settings_.history);
   if (settings_.freeze || !learner_->wants_sample(time)) return;
   workers_.run([&] {
-    scout().expect(model());
-    const Observation& seen = scout().observe(frame, model(), learner_->habits().noise(), settings_);
+    const Observation& seen = observe_alone(scout(), frame, model());
     if (!SceneWatch::in_doubt(seen)) learner_->add_sample(seen, time);
   });
 }
 
 void Follower::observe(ConstFrameView frame) {
   workers_.run([&] { observer_.observe(frame, model(), learner_->habits().noise(), settings_); });
+}
+
+// For a frame that does not follow on the observer's last one.
+const Observation& Follower::observe_alone(Observer& observer, ConstFrameView frame, const Model& against) {
+  observer.expect(against);
+  return observer.observe(frame, against, learner_->habits().noise(), settings_);
 }
 
 Observer& Follower::scout() { return scout_ ? *scout_ : scout_.emplace(geometry_); }
@@ -114,9 +119,7 @@ bool Follower::keep_first_scene(std::vector<Shot>& shots) {
   auto shot = shots.begin();
   workers_.run([&] {
     for (; shot != shots.end(); ++shot) {
-      observer_.expect(model());
-      const Observation& seen =
-          observer_.observe(shot->picture.full.view(), model(), learner_->habits().noise(), settings_);
+      const Observation& seen = observe_alone(observer_, shot->picture.full.view(), model());
       if (!SceneWatch::in_doubt(seen)) break;
       other_scene |= watch.is_new_scene(seen, shot->time);
     }
@@ -131,12 +134,10 @@ void Follower::replay(std::vector<Shot> shots) {
   Habits& habits = learner_->habits();
   workers_.run([&] {
     if (!shots.empty())
-      learner_->calibrate(
-          observer_.observe(shots[shots.size() / 2].picture.full.view(), model(), habits.noise(), settings_));
+      learner_->calibrate(observe_alone(observer_, shots[shots.size() / 2].picture.full.view(), model()));
     for (const bool keep : {false, true}) {
       for (Shot& shot : shots) {
-        observer_.expect(model());
-        const Observation& seen = observer_.observe(shot.picture.full.view(), model(), habits.noise(), settings_);
+        const Observation& seen = observe_alone(observer_, shot.picture.full.view(), model());
         const bool fits = !SceneWatch::in_doubt(seen);
         if (fits) habits.learn(seen, kSecondsPerShot);
         if (fits && keep) learner_->add_sample(seen, shot.time);
@@ -168,10 +169,7 @@ bool Follower::recall_last_scene(ConstFrameView frame) {
   const Observation& seen = observer_.last();
   if (!last_scene_ || !SceneWatch::in_doubt(seen) || !uses(Step::kRecall)) return false;
   const Observation& recalled = scout().last();
-  workers_.run([&] {
-    scout().expect(*last_scene_);
-    scout().observe(frame, *last_scene_, learner_->habits().noise(), settings_);
-  });
+  workers_.run([&] { observe_alone(scout(), frame, *last_scene_); });
   const float enough = SceneWatch::is_out_of_reach(seen) ? seen.coverage + 0.01F : 0.7F * seen.coverage;
   if (SceneWatch::in_doubt(recalled) || recalled.lost_texture > 0.6F || recalled.coverage > enough) return false;
   Picture picture = last_scene_->draw({.coefficients = recalled.lighting.coefficients, .gain = {}});
@@ -200,8 +198,9 @@ Frame Follower::plate() {
   const std::vector<Sample>& samples = learner_->idle_window().samples();
   Lighting mean{.coefficients = {}, .gain = {}};
   for (const Sample& sample : samples) {
-    for (int k = 0; k < kMaxRank; ++k)
+    for (int k = 0; k < kMaxRank; ++k) {
       mean.coefficients[k] += sample.coefficients[k] / static_cast<float>(samples.size());
+    }
   }
   return model().draw(mean).full;
 }

@@ -46,6 +46,7 @@ class Follower {
   bool keep_first_scene(std::vector<Shot>& shots);
   void replay(std::vector<Shot> shots);
   void observe(ConstFrameView frame);
+  const Observation& observe_alone(Observer& observer, ConstFrameView frame, const Model& against);
   void follow_scene(ConstFrameView frame);
   bool recall_last_scene(ConstFrameView frame);
   void follow_levels(ConstFrameView frame);

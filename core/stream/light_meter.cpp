@@ -66,8 +66,7 @@ void LightMeter::measure(const Model& model, const Noise& noise, Observation& se
       std::max({seen.extra_noise, kInfraredNoise * colour_lost, std::min(2 * (seen.extra_colour - 2), kInfraredNoise)});
 }
 
-// Blocks that do not resemble the background count as 0, or a large object would raise the tolerance that is to find
-// it.
+// Blocks that do not resemble the background count as 0, or a large object would raise its own tolerance.
 template <class Measure>
 float LightMeter::high_among_alike(const Measure& measure) {
   constexpr std::size_t kFew = 8;
@@ -205,7 +204,8 @@ void LightMeter::fit_gain(const Model& model, Observation& seen) {
     brightest += std::max(model.block_means(0, 0)[0][i], 0.0F) + kDark;
   }
   seen.unexplained_light = std::sqrt(unevenness / static_cast<float>(size_.area()));
-  seen.exposure = shown / brightest;
+  if (seen.usual_brightness == 0) seen.usual_brightness = brightest;
+  seen.exposure = shown / seen.usual_brightness;
 }
 
 // Matches the mean and the spread of the blocks' colours. The spread falls to 0 when a camera turns to infrared; a

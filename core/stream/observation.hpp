@@ -22,7 +22,8 @@ struct Observation {
 
   Lighting lighting;
   Frame background;             ///< of the grid, in that lighting
-  float exposure = 1;           ///< its brightness against that of the window's brightest sample
+  float usual_brightness = 0;   ///< follows its brightness slowly; 0 before the first frame
+  float exposure = 1;           ///< its brightness against that
   float light_step = 0;         ///< how far the light moved since the last frame, as a share
   float unexplained_light = 0;  ///< how much of the light the basis lacks, as a share
   float lost_texture = 0;       ///< the share of the background's textured blocks that the frame does not show

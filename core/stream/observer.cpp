@@ -6,6 +6,7 @@
 #include "image/regions.hpp"
 #include "stream/ablation.hpp"
 #include "stream/cleanup.hpp"
+#include "stream/scene_watch.hpp"
 #include "stream/shadows.hpp"
 
 namespace rpca {
@@ -30,6 +31,7 @@ Observer::Observer(const Geometry& geometry)
 
 void Observer::expect(const Model& model) {
   seen_.lighting = {};
+  seen_.usual_brightness = 0;
   seen_.covered.clear();
   draw_background(model);
 }
@@ -41,6 +43,7 @@ const Observation& Observer::observe(ConstFrameView frame, const Model& model, c
   draw_background(model);
   if (seen_.shift) projector_.draw_over(seen_.unseen, seen_.grid.view());
   find_objects(noise, settings);
+  if (!SceneWatch::in_doubt(seen_)) seen_.usual_brightness *= std::clamp(seen_.exposure, 0.97F, 1.03F);
   return seen_;
 }
 

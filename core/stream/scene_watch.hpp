@@ -12,7 +12,7 @@ class SceneWatch {
  public:
   /// Whether so much differs from the background that the scene itself is in doubt.
   [[nodiscard]] static bool in_doubt(const Observation& seen);
-  /// Whether it is so much brighter or darker than the window that a gain is a poor account of it.
+  /// Whether it is suddenly so much brighter or darker that a gain is a poor account of it.
   [[nodiscard]] static bool is_out_of_reach(const Observation& seen);
   /// Whether the light differs much from the last frame's, as in a flash.
   [[nodiscard]] static bool has_light_jumped(const Observation& seen) { return seen.light_step > 0.1F; }

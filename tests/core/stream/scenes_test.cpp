@@ -34,6 +34,12 @@ TEST(Light, ExposureStepsAreNotForegroundAndTheBackgroundFollowsAtOnce) {
   }
 }
 
+TEST(Light, ADeepFadeIsNoNewSceneAndKeepsWhoeverStandsThere) {
+  Playback play{{.actors = {stopping({1, 2})}, .lights = {{.rise = {3, 10}, .gain = 0.25}}}};
+  EXPECT_GT(play.until(13).score({10}).f(), kWhole);
+  EXPECT_TRUE(play.scene_changes().empty());
+}
+
 TEST(Light, ASwitchToInfraredIsNotForeground) {
   for (const Period infrared : {Period{3}, Period{0, 3}}) {
     Playback play{{.actors = {crossing(6, 9)}, .infrared = infrared}};
