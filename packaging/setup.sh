@@ -45,9 +45,10 @@ configure() {
 
 # run_suites DIR [MESON_TEST_ARGUMENT...]: ends with a line that counts the tests within the suites.
 run_suites() {
-  local log=$1/meson-logs/testlog.txt status=0 passed failed skipped
-  rm -f "$log"
+  local log status=0 passed failed skipped
+  rm -f "$1"/meson-logs/testlog*.txt
   meson test --no-rebuild --print-errorlogs -C "$@" || status=$?
+  log=$(echo "$1"/meson-logs/testlog*.txt)  # A wrapper adds its name.
   passed=$(grep -ac '^\[       OK \]' "$log") || true
   failed=$(grep -ac '^\[  FAILED  \].* ms)$' "$log") || true
   skipped=$(grep -ac '^\[  SKIPPED \].* ms)$' "$log") || true
