@@ -17,10 +17,11 @@ class Engine::Impl {
       : follower{format, settings, pacing}, renderer_{follower.geometry()} {}
 
   const FrameReport& split(ConstFrameView frame, double time, const Outputs& outputs) {
-    const Observation& seen = follower.look(frame, time);
+    const Observation& seen = follower.look(
+        frame, time, [&](const Observation& lit) { renderer_.begin(follower.model().full(), lit, outputs); });
     mask_ = seen.mask;
     if (zones_.view()) mask_ -= zone_cells_;
-    follower.workers().run([&] { renderer_.render(frame, follower.model().full(), seen, mask_, zones_, outputs); });
+    follower.workers().run([&] { renderer_.finish(frame, seen, mask_, zones_, outputs); });
     report(seen.shift);
     follower.learn();
     return report_;

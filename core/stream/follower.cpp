@@ -21,7 +21,8 @@ Follower::Follower(const VideoFormat& format, const Settings& settings, Pacing p
       reducer_{geometry_},
       observer_{geometry_} {}
 
-const Observation& Follower::look(ConstFrameView frame, double timestamp) {
+const Observation& Follower::look(ConstFrameView frame, double timestamp, Observer::Meanwhile meanwhile) {
+  meanwhile_ = std::move(meanwhile);
   clock_.advance(timestamp);
   ++frames_;
   previews_ahead_ = std::max<std::int64_t>(previews_ahead_ - 1, 0);
@@ -74,7 +75,7 @@ void Follower::preview(ConstFrameView frame, double timestamp) {
 }
 
 void Follower::observe(ConstFrameView frame) {
-  workers_.run([&] { observer_.observe(frame, model(), learner_->habits().noise(), settings_); });
+  workers_.run([&] { observer_.observe(frame, model(), learner_->habits().noise(), settings_, meanwhile_); });
 }
 
 // For a frame that does not follow on the observer's last one.

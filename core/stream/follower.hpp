@@ -19,7 +19,8 @@ class Follower {
   Follower(const VideoFormat& format, const Settings& settings, Pacing pacing);
 
   /// Moves on to the next frame and looks at it. learn() must come before the next call.
-  const Observation& look(ConstFrameView frame, double timestamp);
+  /// `meanwhile` runs once more for each time that the model changes in between.
+  const Observation& look(ConstFrameView frame, double timestamp, Observer::Meanwhile meanwhile);
   void learn();
   /// See Engine::preview().
   void preview(ConstFrameView frame, double timestamp);
@@ -60,6 +61,7 @@ class Follower {
   Clock clock_;
   Gauge gauge_;
   Observer observer_;
+  Observer::Meanwhile meanwhile_;
   std::optional<Observer> scout_;  // for looks that must not disturb the observer's run of frames
   SceneWatch scene_watch_;
   std::optional<Survey> survey_;

@@ -75,7 +75,9 @@ float LightMeter::high_among_alike(const Measure& measure) {
     if (block.textured) values_.push_back(block.recognised || (block.alike && !block.covered) ? measure(block, i) : 0);
     ++i;
   }
-  return values_.size() < kFew ? 0 : std::max(quantile_of(values_, 0.8), 0.0F);
+  // Mostly few are above 0, and counting them is quicker than selecting.
+  const auto raised = static_cast<std::size_t>(std::ranges::count_if(values_, [](float value) { return value > 0; }));
+  return values_.size() < kFew || 6 * raised < values_.size() ? 0 : std::max(quantile_of(values_, 0.8), 0.0F);
 }
 
 void LightMeter::compare_blocks(const Layout& grid, const Noise& noise, const Observation& seen) {

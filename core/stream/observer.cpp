@@ -6,6 +6,7 @@
 #include "image/regions.hpp"
 #include "stream/ablation.hpp"
 #include "stream/cleanup.hpp"
+#include "stream/parallel.hpp"
 #include "stream/scene_watch.hpp"
 #include "stream/shadows.hpp"
 
@@ -37,12 +38,15 @@ void Observer::expect(const Model& model) {
 }
 
 const Observation& Observer::observe(ConstFrameView frame, const Model& model, const Noise& noise,
-                                     const Settings& settings) {
+                                     const Settings& settings, const Meanwhile& meanwhile) {
   steady(frame);
   light_meter_.measure(model, noise, seen_);
   draw_background(model);
   if (seen_.shift) projector_.draw_over(seen_.unseen, seen_.grid.view());
-  find_objects(noise, settings);
+  side_by_side([&] { find_objects(noise, settings); },
+               [&] {
+                 if (meanwhile) meanwhile(seen_);
+               });
   if (!SceneWatch::in_doubt(seen_)) seen_.usual_brightness *= std::clamp(seen_.exposure, 0.97F, 1.03F);
   return seen_;
 }

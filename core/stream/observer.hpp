@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "rpca/settings.hpp"
 #include "stream/evidence.hpp"
 #include "stream/light_meter.hpp"
@@ -15,8 +17,12 @@ class Observer {
   /// Starts afresh from the model's own light.
   void expect(const Model& model);
 
+  /// Work that needs only the frame's shift and lighting, and so can run beside the search for objects.
+  using Meanwhile = std::function<void(const Observation&)>;
+
   /// The result refers to `frame`, and is valid until the next call.
-  const Observation& observe(ConstFrameView frame, const Model& model, const Noise& noise, const Settings& settings);
+  const Observation& observe(ConstFrameView frame, const Model& model, const Noise& noise, const Settings& settings,
+                             const Meanwhile& meanwhile = {});
 
   [[nodiscard]] const Observation& last() const { return seen_; }
 

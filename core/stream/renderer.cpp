@@ -46,12 +46,18 @@ Renderer::Renderer(const Geometry& geometry)
   }
 }
 
-void Renderer::render(ConstFrameView frame, const Basis& basis, const Observation& seen, const BitMask& mask,
-                      const Frame& zones, const Outputs& outputs) {
+void Renderer::begin(const Basis& basis, const Observation& seen, const Outputs& outputs) {
+  projector_.prepare(basis, seen.lighting, outputs.background || outputs.residual ? kMaxPlanes : 1);
+  // This keeps other threads busy while one cleans up the mask. Alone, it is quicker to draw a band at a time.
+  background_is_drawn_ = outputs.background && !seen.shift && layout_.cell() > 1 && has_spare_threads();
+  if (background_is_drawn_) projector_.draw(outputs.background);
+}
+
+void Renderer::finish(ConstFrameView frame, const Observation& seen, const BitMask& mask, const Frame& zones,
+                      const Outputs& outputs) {
   const bool needs_background = outputs.background || outputs.residual;
   const bool needs_mask = outputs.mask || outputs.foreground;
   if (!needs_background && !needs_mask) return;
-  projector_.prepare(basis, seen.lighting, needs_background ? kMaxPlanes : 1);
   if (needs_mask) find_outline(mask);
 
   Outputs finished = outputs;
@@ -71,7 +77,7 @@ void Renderer::render(ConstFrameView frame, const Basis& basis, const Observatio
     });
   };
   in_bands([&](int first, int end, Scratch& scratch) {
-    if (needs_background) draw_background(first, end, drawn.background);
+    if (needs_background && !background_is_drawn_) draw_background(first, end, drawn.background);
     if (needs_mask) draw_mask(first, end, seen, drawn.background, drawn.mask, scratch);
     if (!seen.shift) compose(first, end, frame, zones, finished, scratch);
   });

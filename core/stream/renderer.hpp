@@ -14,9 +14,11 @@ class Renderer {
  public:
   explicit Renderer(const Geometry& geometry);
 
+  /// Does what needs no mask. `basis` must outlive the frame.
+  void begin(const Basis& basis, const Observation& seen, const Outputs& outputs);
   /// `zones`, if not empty, is 255 at the frame's pixels that are never foreground.
-  void render(ConstFrameView frame, const Basis& basis, const Observation& seen, const BitMask& mask,
-              const Frame& zones, const Outputs& outputs);
+  void finish(ConstFrameView frame, const Observation& seen, const BitMask& mask, const Frame& zones,
+              const Outputs& outputs);
 
  private:
   struct Scratch;
@@ -32,6 +34,7 @@ class Renderer {
   const Layout& layout_;
   Layout mask_layout_;
   Projector projector_;
+  bool background_is_drawn_ = false;
   std::array<std::vector<std::uint8_t>, kMaxPlanes> black_;
   std::array<std::vector<std::uint8_t>, kMaxPlanes> opaque_;
   std::vector<Gather> brightness_;  // the components of plane 0 that refine the mask's edge
