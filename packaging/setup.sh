@@ -9,7 +9,7 @@ tool_packages=(dpkg-dev g++ meson pkgconf)
 core_packages=(libeigen3-dev libfmt-dev libhwy-dev libopencv-imgproc-dev libtbb-dev zlib1g-dev)
 build_packages=(
   "${tool_packages[@]}" "${core_packages[@]}"
-  libcli11-dev libgstreamer-plugins-base1.0-dev libjpeg-dev libpng-dev libtiff-dev nlohmann-json3-dev
+  libavcodec-dev libcli11-dev libgstreamer-plugins-base1.0-dev libjpeg-dev libpng-dev libtiff-dev nlohmann-json3-dev
   gstreamer1.0-{libav,tools,x} gstreamer1.0-plugins-{bad,base,good,ugly}
 )
 test_packages=(libgstrtspserver-1.0-dev libgtest-dev libopencv-videoio-dev python3-gi python3-numpy gir1.2-gst-plugins-base-1.0)

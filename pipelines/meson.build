@@ -1,7 +1,7 @@
 cli11_dep = dependency('CLI11', include_type: 'system')
 
 command_deps = [gstrpca_dep, tbb_dep, opencv_dep]
-foreach name : ['gstreamer-app-1.0', 'gstreamer-audio-1.0', 'libjpeg', 'libpng', 'libtiff-4']
+foreach name : ['gstreamer-app-1.0', 'gstreamer-audio-1.0', 'libavcodec', 'libavutil', 'libjpeg', 'libpng', 'libtiff-4']
   command_deps += dependency(name, include_type: 'system')
 endforeach
 
@@ -24,8 +24,13 @@ command_sources = files(
   'images/names.cpp',
   'images/png.cpp',
   'images/tiff.cpp',
+  'media/concealment.cpp',
+  'media/containers.cpp',
   'media/convert.cpp',
   'media/decoder.cpp',
+  'media/deep_decoder.cpp',
+  'media/download_check.cpp',
+  'media/ffv1_encoder.cpp',
   'media/frame_feed.cpp',
   'media/input.cpp',
   'media/loss_counter.cpp',
@@ -35,7 +40,7 @@ command_sources = files(
   'media/pipeline.cpp',
   'media/repairs.cpp',
   'media/sound.cpp',
-  'media/truncation.cpp',
+  'media/structure_check.cpp',
   'media/video_input.cpp',
   'media/video_writer.cpp',
   'media/window.cpp',

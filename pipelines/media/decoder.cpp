@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "cli/signals.hpp"
+#include "media/deep_decoder.hpp"
 #include "media/probes.hpp"
 
 namespace rpca::cli {
@@ -50,6 +51,7 @@ Decoder::Decoder(const std::string& uri, Track track)
           "uridecodebin name=source force-sw-decoders=true appsink name=sink sync=false max-buffers=3 "
           "enable-last-sample=false wait-on-eos=false"},
       sink_{pipeline_.element("sink")} {
+  register_deep_decoder();
   GstElement* source = pipeline_.element("source");
   g_object_set(source, "uri", uri.c_str(), nullptr);
   g_signal_connect(source, "autoplug-select", G_CALLBACK(choose_factory), &track_);
@@ -59,6 +61,11 @@ Decoder::Decoder(const std::string& uri, Track track)
                            this);
   const auto added = +[](Decoder* self, GstBin*, GstElement* element) { self->on_element(element); };
   g_signal_connect_swapped(source, "deep-element-added", G_CALLBACK(added), this);
+
+  if (!uri.starts_with("file:")) {
+    const auto made = +[](Decoder* self, GstElement* reader) { self->download_.attach(reader); };
+    g_signal_connect_swapped(source, "source-setup", G_CALLBACK(made), this);
+  }
 
   if (track == Track::kVideo) {
     probe_sink_pad<&Decoder::on_sink_event>(sink_, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, this);
@@ -73,6 +80,7 @@ void Decoder::on_element(GstElement* element) {
   if (name == "qtdemux" || name == "matroskademux" || name == "avidemux") seekable_ = true;
   if (name == "jpegdec") gst_util_set_object_arg(G_OBJECT(element), "idct-method", "islow");
   repairs_.attach(element);
+  concealment_.attach(element);
   if (seekable_) losses_.attach(element);
 }
 
@@ -118,6 +126,10 @@ void Decoder::read_problems() {
   }
 }
 
+void Decoder::note_damage(bool damaged) {
+  if ((damaged || concealment_.happened()) && trouble_.empty()) trouble_ = "some frames are damaged";
+}
+
 gst::SamplePtr Decoder::next() {
   auto* sink = GST_APP_SINK(sink_);
   while (!stop_requested()) {
@@ -127,13 +139,13 @@ gst::SamplePtr Decoder::next() {
     if (gst::SamplePtr sample{gst_app_sink_try_pull_sample(sink, patience)}) {
       delivered_ = true;
       const GstBuffer* buffer = gst_sample_get_buffer(sample.get());
-      const bool damaged = losses_.lost_before(buffer) || GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_CORRUPTED);
-      if (damaged && trouble_.empty()) trouble_ = "some frames are damaged";
+      note_damage(losses_.lost_before(buffer) || GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_CORRUPTED));
       return repairs_.mend(std::move(sample));
     }
     if (failed_ || gst_app_sink_is_eos(sink)) break;
   }
   read_problems();
+  note_damage(gst_app_sink_is_eos(sink) && losses_.lost_at_end());
   return nullptr;
 }
 

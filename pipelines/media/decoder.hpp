@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <string>
 
+#include "media/concealment.hpp"
+#include "media/download_check.hpp"
 #include "media/loss_counter.hpp"
 #include "media/pipeline.hpp"
 #include "media/repairs.hpp"
@@ -29,6 +31,9 @@ class Decoder {
   /// Why the stream ended early, or else the first sign of damage in it. Empty if all is well.
   [[nodiscard]] const std::string& trouble() const { return trouble_; }
 
+  /// In a file that is not local, as far as it has come in.
+  [[nodiscard]] Flaw download_flaw() { return download_.flaw(); }
+
   // These are known once next() has returned a sample.
   [[nodiscard]] bool has_sound() const { return has_sound_; }
   /// Whether the container stamps each frame, so that times after a seek can be trusted.
@@ -42,6 +47,7 @@ class Decoder {
   void on_pad(GstPad* pad);
   GstPadProbeReturn on_sink_event(GstPadProbeInfo* probe);
   void read_problems();
+  void note_damage(bool damaged);
 
   Track track_;
   std::atomic<bool> has_sound_ = false;
@@ -51,6 +57,8 @@ class Decoder {
   std::atomic<GstVideoOrientationMethod> orientation_ = GST_VIDEO_ORIENTATION_IDENTITY;
   Repairs repairs_;
   LossCounter losses_;
+  ConcealmentWatch concealment_;
+  DownloadCheck download_;
   bool delivered_ = false;
   bool failed_ = false;
   std::string trouble_;

@@ -43,9 +43,13 @@ FrameFeed::FrameFeed(const GstVideoInfo& info, const std::string& rest, Coding c
       pipeline_{"appsrc name=frames format=time max-bytes=0 ! " + rest},
       source_{GST_APP_SRC(pipeline_.element("frames"))} {
   const gst::CapsPtr caps{gst_video_info_to_caps(&info_)};
-  if (coding == Coding::kMask) {
+  if (coding != Coding::kRaw) {
     gst_structure_set_name(gst_caps_get_structure(caps.get(), 0), "video/x-ffv");
     gst_caps_set_simple(caps.get(), "ffversion", G_TYPE_INT, 1, nullptr);
+  }
+  if (coding == Coding::kFfv1) {
+    const gst::BufferPtr codec_data = encoder_.emplace(info_).codec_data();
+    if (codec_data) gst_caps_set_simple(caps.get(), "codec_data", GST_TYPE_BUFFER, codec_data.get(), nullptr);
   }
   gst_app_src_set_caps(source_, caps.get());
 }
@@ -55,8 +59,10 @@ void FrameFeed::push(const Picture& picture) {
   check(0ms);
   while (gst_app_src_get_current_level_bytes(source_) >= std::max(kQueuedFrames * info_.size, kQueuedBytes)) check(2ms);
 
-  GstBuffer* buffer =
-      coding_ == Coding::kMask ? encode(convert(picture, info_)) : share(convert(picture, info_), info_);
+  const Picture converted = convert(picture, info_);
+  GstBuffer* buffer = coding_ == Coding::kRaw    ? share(converted, info_)
+                      : coding_ == Coding::kMask ? encode(converted)
+                                                 : encoder_->encode(converted).release();
   GST_BUFFER_PTS(buffer) = to_clock_time(picture.time);
   GST_BUFFER_DURATION(buffer) = to_clock_time(picture.duration);
   if (GST_VIDEO_INFO_FIELD_ORDER(&info_) == GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST) {

@@ -3,8 +3,10 @@
 #include <gst/app/gstappsrc.h>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
+#include "media/ffv1_encoder.hpp"
 #include "media/picture.hpp"
 #include "media/pipeline.hpp"
 
@@ -15,6 +17,7 @@ class FrameFeed {
  public:
   enum class Coding : std::uint8_t {
     kRaw,
+    kFfv1,  ///< the source gives FFV1, made by Ffv1Encoder
     kMask,  ///< the source gives FFV1, made by encode_mask()
   };
 
@@ -34,6 +37,7 @@ class FrameFeed {
 
   GstVideoInfo info_;
   Coding coding_;
+  std::optional<Ffv1Encoder> encoder_;
   Pipeline pipeline_;
   GstAppSrc* source_;
 };

@@ -6,6 +6,8 @@ namespace rpca::cli {
 
 void LossCounter::attach(GstElement* element) {
   if (!takes_coded_video(element)) return;
+  const std::scoped_lock lock{mutex_};
+  if (GST_IS_VIDEO_DECODER(element)) ++decoders_;
   probe_sink_pad<&LossCounter::on_coded_data>(element, GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
                                               this);
 }
@@ -25,6 +27,9 @@ GstPadProbeReturn LossCounter::on_coded_data(GstPadProbeInfo* probe) {
   } else if (GST_EVENT_TYPE(probe->data) == GST_EVENT_SEGMENT) {
     awaited_.clear();  // a seek or an edit leaves frames out on purpose
     next_due_ = GST_CLOCK_TIME_NONE;
+    const GstSegment* segment = nullptr;
+    gst_event_parse_segment(GST_PAD_PROBE_INFO_EVENT(probe), &segment);
+    segment_stop_ = segment->stop;
   }
   return GST_PAD_PROBE_OK;
 }
@@ -40,6 +45,13 @@ bool LossCounter::lost_before(const GstBuffer* frame) {
   // Past the frame's second field, which may be a packet of its own, and short of the next frame's rounded stamp.
   next_due_ = awaited ? time + duration * 3 / 4 : GST_CLOCK_TIME_NONE;
   return lost;
+}
+
+bool LossCounter::lost_at_end() {
+  const std::scoped_lock lock{mutex_};
+  const auto first_missed = awaited_.lower_bound(next_due_);
+  // A second track may simply be longer.
+  return decoders_ == 1 && first_missed != awaited_.end() && *first_missed < segment_stop_;
 }
 
 }  // namespace rpca::cli

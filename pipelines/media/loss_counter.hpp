@@ -16,6 +16,8 @@ class LossCounter {
 
   /// For each decoded frame. Returns whether frames were lost since the one before.
   [[nodiscard]] bool lost_before(const GstBuffer* frame);
+  /// After the last frame. Returns whether more should have followed.
+  [[nodiscard]] bool lost_at_end();
 
  private:
   GstPadProbeReturn on_coded_data(GstPadProbeInfo* probe);
@@ -23,6 +25,8 @@ class LossCounter {
   std::mutex mutex_;
   std::set<GstClockTime> awaited_;
   GstClockTime next_due_ = GST_CLOCK_TIME_NONE;
+  GstClockTime segment_stop_ = GST_CLOCK_TIME_NONE;
+  int decoders_ = 0;
 };
 
 }  // namespace rpca::cli

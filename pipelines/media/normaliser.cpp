@@ -17,6 +17,8 @@
 namespace rpca::cli {
 namespace {
 
+constexpr double kLongestShuffle = 0.5;  // seconds
+
 bool is_native(const GstVideoInfo& info) {
   return std::ranges::count(pixel_formats(), GST_VIDEO_INFO_NAME(&info), &PixelFormat::name) > 0;
 }
@@ -129,6 +131,7 @@ struct Normaliser::State {
   double offset = 0;  // from running time to ours
   double last_time = 0;
   double last_duration = 0;
+  GstClockTime last_stamp = GST_CLOCK_TIME_NONE;
 
   // A missing time, or one that does not rise, follows on from the frame before. Later ones keep their spacing.
   double time_of(GstSample* sample) {
@@ -137,6 +140,7 @@ struct Normaliser::State {
     const bool timed = segment != nullptr && segment->format == GST_FORMAT_TIME;
     const double running = to_seconds(timed ? gst_segment_to_running_time(segment, GST_FORMAT_TIME, stamp) : stamp);
     const double stream = to_seconds(timed ? gst_segment_to_stream_time(segment, GST_FORMAT_TIME, stamp) : stamp);
+    const bool repeated = std::exchange(last_stamp, stamp) == stamp;
     double time = running + offset;
     if (!std::exchange(started, true)) {
       first_running_time = std::isnan(running) ? 0 : running;
@@ -145,7 +149,10 @@ struct Normaliser::State {
     } else if (std::exchange(seeked, false)) {
       time = stream - first_stream_time;
     } else if (!(time > last_time)) {
-      time = last_time + last_duration;
+      // After damage a decoder gives a few frames out of order. They must not push all later ones back.
+      const bool shuffled = time > last_time - kLongestShuffle;
+      time = last_time + (shuffled && !repeated ? std::min(last_duration, 1e-3) : last_duration);
+      if (shuffled) return last_time = time;
     }
     if (!std::isnan(running)) offset = time - running;
     return last_time = time;

@@ -1,5 +1,6 @@
 #include "media/repairs.hpp"
 
+#include <array>
 #include <cstdlib>
 #include <string_view>
 #include <utility>
@@ -10,7 +11,8 @@
 namespace rpca::cli {
 namespace {
 
-// gst-libav crashes on a pixel format that it has no name for, such as 12-bit grey. This complaint comes just before.
+// gst-libav crashes on a pixel format that it has no name for, such as 12-bit grey JPEG 2000. This complaint comes just
+// before.
 void exit_on_unknown_format(const char* domain, GLogLevelFlags level, const char* message, gpointer) {
   if (std::string_view{message}.find("format != GST_VIDEO_FORMAT_UNKNOWN") == std::string_view::npos) {
     g_log_default_handler(domain, level, message, nullptr);
@@ -21,15 +23,32 @@ void exit_on_unknown_format(const char* domain, GLogLevelFlags level, const char
   std::_Exit(1);
 }
 
+// A read that a probe has handled has no buffer, and a result that is neither success nor the end.
+constexpr GstPadProbeReturn kFailRead = GST_PAD_PROBE_HANDLED;
+
 // The demuxers of gst-libav 1.22 tell FFmpeg of the end of the file in a way that makes it ask again for ever. They do
 // stop at a read that fails, so the read at the end is made to.
 GstPadProbeReturn fail_read_at_end(GstPad* pad, GstPadProbeInfo* probe, gpointer) {
   gint64 size = 0;
   const bool at_end =
       gst_pad_peer_query_duration(pad, GST_FORMAT_BYTES, &size) && std::cmp_greater_equal(probe->offset, size);
-  if (!at_end) return GST_PAD_PROBE_PASS;
-  GST_PAD_PROBE_INFO_FLOW_RETURN(probe) = GST_FLOW_ERROR;
-  return GST_PAD_PROBE_HANDLED;
+  return at_end ? kFailRead : GST_PAD_PROBE_PASS;
+}
+
+// mxfdemux takes zeros for packets with no key and no length, and searches them for its next frame for ever. When a
+// read fails it stops, but tells nobody.
+GstPadProbeReturn end_at_zeros(GstPad* pad, GstPadProbeInfo* probe, gpointer) {
+  constexpr std::array<char, 17> kEmptyPacket{};
+  GstBuffer* read = GST_PAD_PROBE_INFO_BUFFER(probe);
+  if (probe->size != kEmptyPacket.size() || gst_buffer_memcmp(read, 0, kEmptyPacket.data(), probe->size) != 0) {
+    return GST_PAD_PROBE_OK;
+  }
+  const auto end_track = [](GstElement*, GstPad* track, gpointer) {
+    gst_pad_push_event(track, gst_event_new_eos());
+    return gboolean{TRUE};
+  };
+  gst_element_foreach_src_pad(GST_PAD_PARENT(pad), end_track, nullptr);
+  return kFailRead;
 }
 
 template <class Edit>
@@ -78,6 +97,9 @@ void Repairs::attach(GstElement* element) {
   if (name == "matroskademux") matroska_ = true;
   if (name.starts_with("avdemux_")) {
     probe_sink_pad(element, GST_PAD_PROBE_TYPE_PULL | GST_PAD_PROBE_TYPE_BLOCK, fail_read_at_end);
+  }
+  if (name == "mxfdemux") {
+    probe_sink_pad(element, GST_PAD_PROBE_TYPE_PULL | GST_PAD_PROBE_TYPE_BUFFER, end_at_zeros);
   }
   if (name == "h264parse" || name == "h265parse") {
     probe_sink_pad<&Repairs::take_colorimetry>(element, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, this);

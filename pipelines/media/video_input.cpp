@@ -10,7 +10,7 @@
 #include "cli/signals.hpp"
 #include "media/decoder.hpp"
 #include "media/normaliser.hpp"
-#include "media/truncation.hpp"
+#include "media/structure_check.hpp"
 #include "plugins/video.hpp"
 
 namespace rpca::cli {
@@ -57,6 +57,7 @@ class VideoInput final : public Input {
       facts_.duration = decoder_->duration();
       if (facts_.duration > start) facts_.duration -= start;
     }
+    saw_gap_ |= position_ >= 0 && picture->time > end_ + picture->duration / 2;
     position_ = picture->time;
     end_ = picture->time + picture->duration;
     return picture;
@@ -73,6 +74,7 @@ class VideoInput final : public Input {
       if (!landed_ || landed_->time > time + kSameTime) continue;
       // A jump that lands far behind where it began costs more than it saves.
       shortest_jump_ = std::fmax(shortest_jump_, 2 * (position_ - landed_->time));
+      end_ = std::fmax(end_, landed_->time);
       return;
     }
     // Reading on from the start is slow, but right.
@@ -82,7 +84,11 @@ class VideoInput final : public Input {
     decoder_ = std::make_unique<Decoder>(uri_, Track::kVideo);
   }
 
-  [[nodiscard]] std::string damage() const override { return decoder_->trouble(); }
+  [[nodiscard]] std::string damage() const override {
+    // Only a gap in the times suggests that a hole in the file lies among these frames.
+    if (const Flaw found = saw_gap_ ? flaw() : Flaw{}; found.is_hole) return found.text;
+    return decoder_->trouble();
+  }
 
   [[nodiscard]] SoundSource sound(double start, double end) const override {
     if (!decoder_->has_sound()) return {};
@@ -117,14 +123,14 @@ class VideoInput final : public Input {
     sample.reset(gst_sample_new(whole.get(), caps, gst_sample_get_segment(sample.get()), nullptr));
   }
 
+  [[nodiscard]] Flaw flaw() const {
+    return facts_.files.empty() ? decoder_->download_flaw() : find_flaw(facts_.files[0]);
+  }
+
   void check_end() const {
-    std::string problem = facts_.files.empty() ? "" : find_truncation(facts_.files[0]);
+    std::string problem = flaw().text;
     if (!problem.empty() && position_ < 0 && decoder_->seekable()) problem += ", and its index or first frame is lost";
-    if (problem.empty()) problem = damage();
-    // Of a remote file, only the length that it states can tell.
-    if (problem.empty() && facts_.files.empty() && decoder_->seekable() && end_ < 0.9 * facts_.duration - 0.5) {
-      problem = fmt::format("it ends long before the {:.2f} s that it states", facts_.duration);
-    }
+    if (problem.empty()) problem = decoder_->trouble();
     if (!problem.empty()) throw DamagedInput(problem);
   }
 
@@ -138,6 +144,7 @@ class VideoInput final : public Input {
   double position_ = -1;           // the time of the last frame that was returned
   double end_ = 0;                 // and when it ends
   double shortest_jump_ = 1;
+  bool saw_gap_ = false;
 };
 
 }  // namespace

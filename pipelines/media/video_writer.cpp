@@ -33,7 +33,7 @@ GstVideoInfo lossless(const GstVideoInfo& info) {
   return reformat(info, GST_VIDEO_INFO_IS_RGB(&info) ? GST_VIDEO_FORMAT_BGRx : planar_format(info));
 }
 
-struct Container {
+struct FileKind {
   std::string_view extension;
   GstVideoInfo (*format)(const GstVideoInfo&);
   std::string_view video;
@@ -46,33 +46,35 @@ struct Container {
 constexpr std::string_view kH264 = "x264enc speed-preset=veryfast pass=qual quantizer=20 vbv-buf-capacity=0 bframes=0";
 constexpr std::string_view kAac = "avenc_aac aac-coder=fast";
 
-constexpr std::array kContainers{
-    Container{".mp4", for_h264, kH264, kAac, "mp4mux"},
-    Container{".mov", for_h264, kH264, kAac, "qtmux"},
-    Container{".mkv", lossless, "avenc_ffv1 threads=0", "flacenc", "matroskamux"},
-    Container{".webm", playable,
-              "vp9enc deadline=1 cpu-used=6 row-mt=true threads=4 lag-in-frames=0 "
-              "min-quantizer=20 max-quantizer=28",
-              "opusenc", "webmmux"},
+constexpr std::array kFileKinds{
+    FileKind{".mp4", for_h264, kH264, kAac, "mp4mux"},
+    FileKind{".mov", for_h264, kH264, kAac, "qtmux"},
+    FileKind{".mkv", lossless, "identity", "flacenc", "matroskamux", FrameFeed::Coding::kFfv1},
+    FileKind{".webm", playable,
+             "vp9enc deadline=1 cpu-used=6 row-mt=true threads=4 lag-in-frames=0 "
+             "min-quantizer=20 max-quantizer=28",
+             "opusenc", "webmmux"},
 };
 
-constexpr Container kMaskMatroska{".mkv", mask_info, "identity", "", "matroskamux", FrameFeed::Coding::kMask};
+constexpr FileKind kMaskMatroska{".mkv", mask_info, "identity", "", "matroskamux", FrameFeed::Coding::kMask};
 
 class VideoWriter final : public Writer {
  public:
-  VideoWriter(const Container& container, const std::string& name, FileClaims& claims, SoundSource sound)
-      : container_{container}, file_{name, claims}, open_sound_{std::move(sound)} {}
+  VideoWriter(const FileKind& kind, const std::string& name, FileClaims& claims, SoundSource sound)
+      : kind_{kind}, file_{name, claims}, open_sound_{std::move(sound)} {}
 
   void write(const Picture& picture) override {
     naming_errors([&] {
       if (!feed_) start(picture.info());
-      push_sound_until(picture.time + picture.duration + kSoundLead);
+      end_ = picture.time + picture.duration;
+      push_sound_until(end_ + kSoundLead);
       feed_->push(picture);
     });
   }
 
   void finish(Ending ending) override {
     if (!feed_) return;
+    if (sound_source_ != nullptr && ending == Ending::kPartial) drop_sound_past_end();
     if (sound_sample_) gst_app_src_end_of_stream(sound_source_);
     naming_errors([&] { feed_->drain(); });
     feed_.reset();
@@ -94,27 +96,23 @@ class VideoWriter final : public Writer {
   }
 
   void start(const GstVideoInfo& first) {
-    const GstVideoInfo info = container_.format(first);
-    std::string description;
-    if (GST_VIDEO_INFO_FORMAT(&info) == GST_VIDEO_FORMAT_Y444_16LE) {
-      description = "videoconvert dither=none matrix-mode=none ! video/x-raw,format=Y444_12LE ! ";
-      warn(fmt::format("'{}' holds 12 bits of colour; PNG, TIFF and Y4M hold all 16", file_.name().string()));
-    }
+    const GstVideoInfo info = kind_.format(first);
     if (open_sound_) {
       soundtrack_ = open_sound_();
       sound_sample_ = soundtrack_->next();
       if (!sound_sample_) warn(fmt::format("'{}' has no sound: none could be decoded", file_.name().string()));
     }
-    description += fmt::format("{} ! {} name=muxer ! fdsink fd={} sync=false", container_.video, container_.muxer,
-                               file_.descriptor());
+    std::string description =
+        fmt::format("{} ! {} name=muxer ! fdsink fd={} sync=false", kind_.video, kind_.muxer, file_.descriptor());
     if (sound_sample_) {
       description += fmt::format(
-          " appsrc name=sound format=time max-bytes=0 ! audioconvert ! audiorate ! audioresample ! {} ! queue ! muxer.",
-          container_.sound);
+          " appsrc name=sound format=time max-bytes=0 ! audioconvert ! audiorate ! audioresample ! {} ! "
+          "queue name=coded-sound ! muxer.",
+          kind_.sound);
     }
-    feed_.emplace(info, description, container_.coding);
+    feed_.emplace(info, description, kind_.coding);
     if (sound_sample_) sound_source_ = GST_APP_SRC(feed_->pipeline().element("sound"));
-    if (container_.extension == ".mkv" && info.fps_n > std::int64_t{1000} * info.fps_d) {
+    if (kind_.extension == ".mkv" && info.fps_n > std::int64_t{1000} * info.fps_d) {
       g_object_set(feed_->pipeline().element("muxer"), "timecodescale", gint64{GST_USECOND}, nullptr);
     }
     feed_->pipeline().play();
@@ -129,12 +127,22 @@ class VideoWriter final : public Writer {
     }
   }
 
-  const Container& container_;
+  void drop_sound_past_end() {
+    const auto drop = [](GstPad*, GstPadProbeInfo* probe, gpointer end) {
+      const bool past = to_seconds(GST_BUFFER_PTS(probe->data)) >= *static_cast<const double*>(end);
+      return past ? GST_PAD_PROBE_DROP : GST_PAD_PROBE_OK;
+    };
+    const gst::ObjectPtr<GstPad> pad{gst_element_get_static_pad(feed_->pipeline().element("coded-sound"), "src")};
+    gst_pad_add_probe(pad.get(), GST_PAD_PROBE_TYPE_BUFFER, drop, &end_, nullptr);
+  }
+
+  const FileKind& kind_;
   OutputFile file_;
   SoundSource open_sound_;
   std::unique_ptr<Soundtrack> soundtrack_;
   gst::SamplePtr sound_sample_;  // the next to push
   double sound_time_ = 0;        // of the last that was pushed
+  double end_ = 0;               // of the last frame
   GstAppSrc* sound_source_ = nullptr;
   std::optional<FrameFeed> feed_;
 };
@@ -142,9 +150,9 @@ class VideoWriter final : public Writer {
 }  // namespace
 
 std::unique_ptr<Writer> open_video_writer(const std::string& name, FileClaims& claims, SoundSource sound) {
-  const auto* container = std::ranges::find(kContainers, lower_case_extension(name), &Container::extension);
-  if (container == kContainers.end()) return nullptr;
-  return std::make_unique<VideoWriter>(*container, name, claims, std::move(sound));
+  const auto* kind = std::ranges::find(kFileKinds, lower_case_extension(name), &FileKind::extension);
+  if (kind == kFileKinds.end()) return nullptr;
+  return std::make_unique<VideoWriter>(*kind, name, claims, std::move(sound));
 }
 
 std::unique_ptr<Writer> open_mask_writer(const std::string& name, FileClaims& claims) {

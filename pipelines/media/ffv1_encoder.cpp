@@ -1,0 +1,75 @@
+#include "media/ffv1_encoder.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <stdexcept>
+
+#include "media/libav.hpp"
+
+namespace rpca::cli {
+namespace {
+
+void check_encoding(int result) {
+  if (result >= 0) return;
+  std::array<char, AV_ERROR_MAX_STRING_SIZE> cause{};
+  throw std::runtime_error(
+      fmt::format("the FFV1 encoder failed: {}", av_make_error_string(cause.data(), cause.size(), result)));
+}
+
+AVPixelFormat av_format(const GstVideoInfo& info) {
+  if (GST_VIDEO_INFO_IS_RGB(&info)) return AV_PIX_FMT_BGR0;
+  const unsigned bits = GST_VIDEO_INFO_COMP_DEPTH(&info, 0);
+  const char* layout = GST_VIDEO_INFO_IS_GRAY(&info) ? "gray"
+                       : info.finfo->h_sub[1] > 0    ? "yuv420p"
+                       : info.finfo->w_sub[1] > 0    ? "yuv422p"
+                                                     : "yuv444p";
+  return av_get_pix_fmt(bits > 8 ? fmt::format("{}{}le", layout, bits).c_str() : layout);
+}
+
+}  // namespace
+
+struct Ffv1Encoder::Codec {
+  AvPtr<AVCodecContext> context{avcodec_alloc_context3(avcodec_find_encoder(AV_CODEC_ID_FFV1))};
+  AvPtr<AVFrame> frame{av_frame_alloc()};
+  AvPtr<AVPacket> packet{av_packet_alloc()};
+};
+
+Ffv1Encoder::Ffv1Encoder(const GstVideoInfo& info) : codec_{std::make_unique<Codec>()} {
+  av_log_set_level(AV_LOG_QUIET);
+  AVCodecContext& context = *codec_->context;
+  AVFrame& frame = *codec_->frame;
+  frame.width = context.width = info.width;
+  frame.height = context.height = info.height;
+  frame.format = context.pix_fmt = av_format(info);
+  frame.interlaced_frame = GST_VIDEO_INFO_IS_INTERLACED(&info);
+  frame.top_field_first = GST_VIDEO_INFO_FIELD_ORDER(&info) == GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST;
+  context.time_base = {1, 25};  // the container has the real times
+  context.gop_size = 1;
+  context.thread_count = 0;
+  // Large frames are coded in slices, which can leave out the last chroma sample of an odd side. Version 1 has none.
+  if ((info.width & info.finfo->w_sub[1]) != 0 || (info.height & info.finfo->h_sub[1]) != 0) context.level = 1;
+  check_encoding(avcodec_open2(&context, nullptr, nullptr));
+}
+
+Ffv1Encoder::~Ffv1Encoder() = default;
+
+gst::BufferPtr Ffv1Encoder::codec_data() const {
+  const AVCodecContext& context = *codec_->context;
+  return gst::BufferPtr{context.extradata_size > 0 ? gst_buffer_new_memdup(context.extradata, context.extradata_size)
+                                                   : nullptr};
+}
+
+gst::BufferPtr Ffv1Encoder::encode(const Picture& picture) {
+  AVFrame& frame = *codec_->frame;
+  const ConstFrameView view = picture.view();
+  for (int plane = 0; plane < picture.format().pixel->plane_count(); ++plane) {
+    frame.data[plane] = const_cast<std::uint8_t*>(view.planes[plane]);
+    frame.linesize[plane] = static_cast<int>(view.strides[plane]);
+  }
+  check_encoding(avcodec_send_frame(codec_->context.get(), &frame));
+  check_encoding(avcodec_receive_packet(codec_->context.get(), codec_->packet.get()));
+  return gst::BufferPtr{gst_buffer_new_memdup(codec_->packet->data, codec_->packet->size)};
+}
+
+}  // namespace rpca::cli
