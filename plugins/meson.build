@@ -1,5 +1,5 @@
 gst_video_dep = dependency('gstreamer-video-1.0', version: '>= 1.22', include_type: 'system')
-plugin_deps = [rpca_dep, gst_video_dep, threads_dep, fmt_dep]
+plugin_deps = [rpca_dep, gst_video_dep, opencv_dep, threads_dep, fmt_dep]
 
 # Everything but the plugin's entry point, so that a program can carry the elements within itself.
 libelements = static_library(
@@ -11,6 +11,7 @@ libelements = static_library(
   'delay_line.cpp',
   'elements.cpp',
   'messages.cpp',
+  'orientation.cpp',
   'picture.cpp',
   'port.cpp',
   'properties.cpp',

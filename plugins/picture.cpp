@@ -4,10 +4,12 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <fstream>
 #include <stdexcept>
 #include <system_error>
 
 #include "plugins/handles.hpp"
+#include "plugins/orientation.hpp"
 #include "plugins/video.hpp"
 
 namespace rpca::gst {
@@ -46,9 +48,16 @@ SamplePtr decode(const std::string& path) {
   return SamplePtr{sample};
 }
 
-GstVideoInfo plain_info(GstVideoFormat format, const GstVideoInfo& like) {
+// GStreamer's JPEG decoder drops the tag by which a phone marks a photo as turned.
+GstVideoOrientationMethod orientation_of(const std::string& path) {
+  std::string head(1 << 16, '\0');
+  std::ifstream{path, std::ios::binary}.read(head.data(), std::ssize(head));
+  return head.starts_with("\xff\xd8") ? exif_orientation(head) : GST_VIDEO_ORIENTATION_IDENTITY;
+}
+
+GstVideoInfo plain_info(GstVideoFormat format, cv::Size size) {
   GstVideoInfo info;
-  gst_video_info_set_format(&info, format, like.width, like.height);
+  gst_video_info_set_format(&info, format, size.width, size.height);
   return info;
 }
 
@@ -85,13 +94,22 @@ void lay_on_black(FrameView argb64, int width, int height) {
 
 Frame load_picture(const std::string& path, const GstVideoInfo& like) {
   const SamplePtr sample = decode(path);
+  const GstVideoOrientationMethod orientation = orientation_of(path);
+  const cv::Size size{like.width, like.height};
+  const cv::Size stored_size = transposes(orientation) ? cv::Size{size.height, size.width} : size;
   // By way of 16 bits, since the converter's 8-bit path from YUV to RGB is three levels too dark.
-  const GstVideoInfo wide_info = plain_info(GST_VIDEO_FORMAT_ARGB64, like);
-  const BufferPtr wide =
-      convert(gst_sample_get_buffer(sample.get()), parse_caps(gst_sample_get_caps(sample.get())), wide_info);
-  lay_on_black(MappedFrame{wide.get(), wide_info, GST_MAP_READWRITE}.view(), like.width, like.height);
+  const GstVideoInfo wide_info = plain_info(GST_VIDEO_FORMAT_ARGB64, size);
+  const BufferPtr wide = convert(gst_sample_get_buffer(sample.get()), parse_caps(gst_sample_get_caps(sample.get())),
+                                 plain_info(GST_VIDEO_FORMAT_ARGB64, stored_size));
+  {
+    // Rows of this format have no padding, so the turned picture fits in the same buffer.
+    const MappedFrame mapped{wide.get(), wide_info, GST_MAP_READWRITE};
+    const FrameView view = mapped.view();
+    turned(cv::Mat{stored_size, CV_16UC4, view.planes[0]}, orientation).copyTo(cv::Mat{size, CV_16UC4, view.planes[0]});
+    lay_on_black(view, like.width, like.height);
+  }
 
-  GstVideoInfo info = plain_info(GST_VIDEO_INFO_FORMAT(&like), like);
+  GstVideoInfo info = plain_info(GST_VIDEO_INFO_FORMAT(&like), size);
   info.colorimetry = like.colorimetry;
   info.chroma_site = like.chroma_site;
   const BufferPtr result = convert(wide.get(), wide_info, info);

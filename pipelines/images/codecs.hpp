@@ -32,7 +32,4 @@ void write_tiff(std::FILE* file, const cv::Mat& pixels);
 /// Uninitialised. Refuses a size past the engine's limits before it takes the memory.
 [[nodiscard]] cv::Mat new_image(std::int64_t width, std::int64_t height, int type);
 
-/// From the orientation tag of TIFF and Exif, 1 to 8.
-[[nodiscard]] GstVideoOrientationMethod exif_orientation(unsigned tag);
-
 }  // namespace rpca::cli

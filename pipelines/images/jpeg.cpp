@@ -2,7 +2,6 @@
 #include <csetjmp>
 #include <cstdio>
 #include <stdexcept>
-#include <string_view>
 
 // jpeglib.h needs FILE first.
 #include <jpeglib.h>
@@ -10,6 +9,7 @@
 #include <jerror.h>
 
 #include "images/codecs.hpp"
+#include "plugins/orientation.hpp"
 
 namespace rpca::cli {
 namespace {
@@ -52,28 +52,6 @@ class Jpeg {
   std::array<char, JMSG_LENGTH_MAX> error_{};
 };
 
-// Exif is a small TIFF file, and the orientation is a tag in its first directory.
-unsigned orientation_tag(std::string_view marker) {
-  constexpr std::string_view kSignature{"Exif\0\0", 6};
-  constexpr unsigned kOrientation = 0x112;
-  constexpr std::size_t kEntryBytes = 12;
-  if (!marker.starts_with(kSignature)) return 0;
-  const std::string_view tiff = marker.substr(kSignature.size());
-  const auto number = [&](std::size_t at, std::size_t bytes) {
-    unsigned value = 0;
-    for (std::size_t i = 0; i < bytes && at + bytes <= tiff.size(); ++i) {
-      value = value << 8 | static_cast<std::uint8_t>(tiff[at + (tiff[0] == 'M' ? i : bytes - 1 - i)]);
-    }
-    return value;
-  };
-  const std::size_t directory = number(4, 4);
-  for (std::size_t entry = 0; entry < number(directory, 2); ++entry) {
-    const std::size_t at = directory + 2 + entry * kEntryBytes;
-    if (number(at, 2) == kOrientation) return number(at + 8, 2);
-  }
-  return 0;
-}
-
 }  // namespace
 
 Image read_jpeg(std::FILE* file) {
@@ -89,8 +67,8 @@ Image read_jpeg(std::FILE* file) {
   jpeg.out_color_space = grey ? JCS_GRAYSCALE : JCS_RGB;
   Image image{new_image(jpeg.image_width, jpeg.image_height, grey ? CV_8UC1 : CV_8UC3)};
   for (const auto* marker = jpeg.marker_list; marker != nullptr; marker = marker->next) {
-    const unsigned tag = orientation_tag({reinterpret_cast<const char*>(marker->data), marker->data_length});
-    if (tag != 0) image.orientation = exif_orientation(tag);
+    if (image.orientation != GST_VIDEO_ORIENTATION_IDENTITY) break;
+    image.orientation = gst::exif_orientation({reinterpret_cast<const char*>(marker->data), marker->data_length});
   }
   reader.run([&] {
     jpeg_start_decompress(&jpeg);

@@ -9,6 +9,7 @@
 #include <stdexcept>
 
 #include "images/codecs.hpp"
+#include "plugins/orientation.hpp"
 
 namespace rpca::cli {
 namespace {
@@ -123,7 +124,7 @@ Image read_tiff(const std::filesystem::path& path, std::uint64_t page) {
   }
   return {(deep ? read_deep : read_shallow)(tiff, tiff.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH),
                                             tiff.field<std::uint32_t>(TIFFTAG_IMAGELENGTH), grey),
-          exif_orientation(tiff.field<std::uint16_t>(TIFFTAG_ORIENTATION))};
+          gst::tiff_orientation(tiff.field<std::uint16_t>(TIFFTAG_ORIENTATION))};
 }
 
 void write_tiff(std::FILE* file, const cv::Mat& pixels) {

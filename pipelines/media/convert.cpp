@@ -7,6 +7,8 @@
 #include <opencv2/imgproc.hpp>
 #include <vector>
 
+#include "plugins/orientation.hpp"
+
 namespace rpca::cli {
 namespace {
 
@@ -157,21 +159,6 @@ void paint_planes(Picture& canvas, const GstVideoRectangle& part, Paint paint) {
 
 GstVideoRectangle whole(const GstVideoInfo& info) { return {0, 0, info.width, info.height}; }
 
-bool transposes(GstVideoOrientationMethod method) {
-  return method == GST_VIDEO_ORIENTATION_90R || method == GST_VIDEO_ORIENTATION_90L ||
-         method == GST_VIDEO_ORIENTATION_UL_LR || method == GST_VIDEO_ORIENTATION_UR_LL;
-}
-
-cv::Mat turn_plane(const cv::Mat& plane, GstVideoOrientationMethod method) {
-  const bool half_turn = method == GST_VIDEO_ORIENTATION_180 || method == GST_VIDEO_ORIENTATION_UR_LL;
-  const bool mirror = half_turn || method == GST_VIDEO_ORIENTATION_HORIZ || method == GST_VIDEO_ORIENTATION_90R;
-  const bool invert = half_turn || method == GST_VIDEO_ORIENTATION_VERT || method == GST_VIDEO_ORIENTATION_90L;
-  cv::Mat result;
-  if (transposes(method)) cv::transpose(plane, result);
-  if (mirror || invert) cv::flip(result.empty() ? plane : result, result, mirror && invert ? -1 : mirror ? 1 : 0);
-  return result;
-}
-
 }  // namespace
 
 void draw(const Picture& picture, Picture& canvas, const GstVideoRectangle& part) {
@@ -193,14 +180,14 @@ Picture convert(const Picture& picture, const GstVideoInfo& info) {
 Picture turn(const Picture& picture, GstVideoOrientationMethod method) {
   if (method == GST_VIDEO_ORIENTATION_IDENTITY) return picture;
   GstVideoInfo info = picture.info();
-  if (transposes(method)) {
+  if (gst::transposes(method)) {
     info = reformat(info, GST_VIDEO_INFO_FORMAT(&info), info.height, info.width);
     std::swap(info.par_n, info.par_d);
     info.interlace_mode = GST_VIDEO_INTERLACE_MODE_PROGRESSIVE;
   }
   Picture result = picture.sibling(info);
   Planes turned = planes_of(picture);
-  for (cv::Mat& plane : turned) plane = turn_plane(plane, method);
+  for (cv::Mat& plane : turned) plane = gst::turned(plane, method);
   paint_planes(result, whole(info), [&](Planes& planes) { mix(turned, Affine::eye(), planes); });
   return result;
 }

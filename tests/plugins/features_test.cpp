@@ -348,6 +348,17 @@ TEST_F(Files, ASavedModelOrAPictureOfTheEmptySceneNeedsNoWarmUp) {
   }
 }
 
+TEST_F(Files, APhotoIsTurnedUprightByItsExifTag) {
+  const Frame upright = SyntheticScene{{.width = 96, .height = 72, .full_range = true}}.background(0);
+  const std::string file = write_picture(upright, "videoflip method=counterclockwise ! jpegenc quality=100", "a.jpg");
+  std::string bytes{std::istreambuf_iterator{std::ifstream{file, std::ios::binary}.rdbuf()}, {}};
+  constexpr char kQuarterTurn[] =
+      "\xff\xe1\0\x22"
+      "Exif\0\0MM\0\x2a\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0";
+  std::ofstream{file, std::ios::binary} << bytes.insert(2, kQuarterTurn, sizeof kQuarterTurn);
+  EXPECT_LT(picture_error(gst::load_picture(file, video_info(upright.format())), upright).mean, 1.5);
+}
+
 TEST_F(Files, APictureKeepsItsBrightnessInEveryFormat) {
   const SyntheticScene scene{{.width = 96, .height = 72, .full_range = true}};
   const std::string file = write_picture(scene.background(0), "jpegenc quality=100", "empty.jpg");
