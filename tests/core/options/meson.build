@@ -1,6 +1,6 @@
 test(
   'options',
-  executable('options-test', 'options_test.cpp', dependencies: [gtest_dep, rpca_dep], override_options: test_options),
+  executable('options-test', 'options_test.cpp', dependencies: [gtest_dep, rpca_internal_dep], override_options: test_options),
 )
 
 options_page = executable('options-page', 'options_page.cpp', dependencies: [rpca_dep, fmt_dep], override_options: test_options)

@@ -1,12 +1,16 @@
 #include "rpca/options.hpp"
 
 #include <gtest/gtest.h>
+#include <unistd.h>
 
+#include <fstream>
 #include <limits>
 #include <random>
 #include <set>
 #include <stdexcept>
 #include <string>
+
+#include "options/cgroup.hpp"
 
 namespace rpca {
 namespace {
@@ -74,6 +78,21 @@ TEST(Options, EachRowSetsAFieldOfItsOwnAndReadsItBackExactly) {
           << option.name << " " << other.name;
     }
   }
+}
+
+TEST(Memory, TheTightestLimitOfAJobAndOfItsParentsCounts) {
+  const std::filesystem::path root = std::filesystem::path{testing::TempDir()} / ("cgroup" + std::to_string(getpid()));
+  create_directories(root / "batch/job/step");
+  std::ofstream{root / "batch/memory.max"} << "9000\n";
+  std::ofstream{root / "batch/job/memory.max"} << "4000\n";
+  std::ofstream{root / "batch/job/step/memory.max"} << "max\n";
+  std::ofstream{root / "in-step"} << "1:cpu:/\n0::/batch/job/step\n";
+  std::ofstream{root / "at-top"} << "0::/\n";
+  EXPECT_EQ(cgroup_memory(root / "in-step", root), 4000);
+  EXPECT_EQ(cgroup_memory(root / "at-top", root / "batch"), 9000);
+  EXPECT_EQ(cgroup_memory(root / "at-top", root), SIZE_MAX);
+  EXPECT_EQ(cgroup_memory(root / "missing", root), SIZE_MAX);
+  remove_all(root);
 }
 
 }  // namespace
