@@ -60,10 +60,13 @@ void LightMeter::measure(const Model& model, const Noise& noise, Observation& se
     return off(0) + off(1) - kUsualColourError;
   });
   // When colour goes or comes back, the camera has changed filters, and every surface has a brightness of its own.
+  // Unless the brightness is just as it was: then the camera has only stopped sending colour.
   constexpr float kInfraredNoise = 14;
   const float colour_lost = std::max(1 - 1.5F * seen.lighting.saturation, 0.0F);
-  seen.extra_noise =
-      std::max({seen.extra_noise, kInfraredNoise * colour_lost, std::min(2 * (seen.extra_colour - 2), kInfraredNoise)});
+  const float refiltered =
+      std::max(kInfraredNoise * colour_lost, std::min(2 * (seen.extra_colour - 2), kInfraredNoise));
+  const float relit = std::clamp(seen.extra_noise + 50 * seen.unexplained_light - 0.5F, 0.0F, 1.0F);
+  seen.extra_noise = std::max(seen.extra_noise, relit * refiltered);
 }
 
 // Blocks that do not resemble the background count as 0, or a large object would raise its own tolerance.

@@ -50,8 +50,7 @@ std::optional<Picture> Separator::next() {
   if (!scene_ || scene_->engine().format() != held_.front().format()) begin_scene(held_.front());
 
   if (filling_until_ > 0 || settings_.lookahead > 0) {
-    const double horizon = std::max(filling_until_, held_.front().time + settings_.lookahead);
-    scouting_ ? scout_until(horizon) : hold_until(horizon);
+    scouting_ ? scout_ahead() : hold_ahead();
     filling_until_ = 0;
     if (settings_.lookahead == 0) scout_.reset();
   }
@@ -101,9 +100,11 @@ bool Separator::hold_next() {
   return !input_ended_;
 }
 
-void Separator::scout_until(double time) {
+double Separator::horizon() const { return std::max(filling_until_, held_.front().time + settings_.lookahead); }
+
+void Separator::scout_ahead() {
   try {
-    while (scout_ && previewed_until_ < time) {
+    while (scout_ && previewed_until_ < horizon()) {
       const std::optional<Picture> picture = scout_->next();
       picture ? preview(*picture) : scout_.reset();
     }
@@ -112,7 +113,7 @@ void Separator::scout_until(double time) {
   }
 }
 
-void Separator::hold_until(double time) {
+void Separator::hold_ahead() {
   const VideoFormat& format = scene_->engine().format();
   const double needed = held_.front().time + settings_.lookahead;
   if (held_.front().time > previewed_until_) {
@@ -120,15 +121,26 @@ void Separator::hold_until(double time) {
       if (picture.format() == format) preview(picture);
     }
   }
-  while (held_.back().time < time && held_.back().format() == format) {
+  while (held_.back().time < horizon() && held_.back().format() == format) {
     const auto bytes = static_cast<double>(held_.size() * format.frame_bytes());
     if (bytes > (held_.back().time < needed ? kMostHeldToLookAhead : kMostHeldToFill) || !hold_next()) break;
     if (held_.back().format() == format) preview(held_.back());
   }
 }
 
+// A pause in a recording shows nothing, and `history` seconds of a time-lapse are too few frames to tell what stays.
+void Separator::extend_filling(double time) {
+  constexpr double kLongestStall = 1;
+  if (filled_frames_++ == 0) return;
+  const double step = time - previewed_until_;
+  shortest_step_ = std::min(shortest_step_, step);
+  if (step > std::max(kLongestStall, 4 * shortest_step_)) filling_until_ += step - shortest_step_;
+  if (filled_frames_ < settings_.window) filling_until_ = std::max(filling_until_, time + shortest_step_ / 2);
+}
+
 void Separator::preview(const Picture& picture) {
   scene_->engine().preview(picture.view(), picture.time);
+  if (filling_until_ > 0) extend_filling(picture.time);
   previewed_until_ = picture.time;
   if (filling_until_ > 0 && on_filling) on_filling(picture.time / std::fmin(filling_until_, input_->facts().duration));
 }

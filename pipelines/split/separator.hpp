@@ -3,6 +3,7 @@
 #include <deque>
 #include <exception>
 #include <functional>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <span>
@@ -48,8 +49,10 @@ class Separator {
  private:
   void begin_scene(const Picture& first);
   [[nodiscard]] bool hold_next();
-  void scout_until(double time);
-  void hold_until(double time);
+  [[nodiscard]] double horizon() const;
+  void scout_ahead();
+  void hold_ahead();
+  void extend_filling(double time);
   void preview(const Picture& picture);
 
   std::unique_ptr<Input> input_;
@@ -58,6 +61,8 @@ class Separator {
   std::optional<gst::Scene> scene_;
   std::vector<MotionEvent> cut_events_;
   double filling_until_ = 0;  // 0 once the first frame is out
+  int filled_frames_ = 0;
+  double shortest_step_ = std::numeric_limits<double>::infinity();
   double previewed_until_ = -1;
 
   bool scouting_ = false;

@@ -5,6 +5,7 @@
 
 #include "cli/console.hpp"
 #include "clips.hpp"
+#include "media/convert.hpp"
 #include "rpca/options.hpp"
 #include "support/scores.hpp"
 
@@ -80,6 +81,26 @@ TEST_F(Command, APipeAndAnyNumberOfThreadsGiveTheSameFramesAsAFile) {
     succeed(fmt::format("rpca split in.mkv --background a.mkv --threads 3 --overwrite {}", flags));
     succeed(fmt::format("cat in.y4m | rpca split - --background - --threads 1 {} | cat >b.y4m", flags));
     EXPECT_TRUE(same_pixels(read_whole("a.mkv"), read_whole("b.y4m"))) << flags;
+  }
+}
+
+TEST_F(Command, APauseATimeLapseAndALossOfColourLeaveTheMasksAsTheyWere) {
+  Pictures paused = clip;
+  Pictures lapse = clip;
+  Pictures greying = clip;
+  for (int i = 0; i < 60; ++i) {
+    if (i >= 3) paused[i].time += 60;
+    lapse[i].time = 10 * i;
+    lapse[i].duration = 10;
+    if (i >= 30) greying[i] = convert(convert(clip[i], cli::mask_info(clip[i].info())), clip[i].info());
+  }
+  for (const Pictures& pictures : {paused, lapse, greying}) {
+    write("a.mkv", pictures);
+    succeed("rpca split a.mkv --mask m.mkv --overwrite");
+    const Pictures masks = read_whole("m.mkv");
+    for (const int i : {0, 40}) {
+      EXPECT_GT(score_mask(frame_of(masks.at(i)), scene.mask(i)).f(), 0.85) << i << " of " << pictures.back().time;
+    }
   }
 }
 
