@@ -12,7 +12,9 @@ build_packages=(
   libavcodec-dev libcli11-dev libgstreamer-plugins-base1.0-dev libjpeg-dev libpng-dev libtiff-dev nlohmann-json3-dev
   gstreamer1.0-{libav,tools,x} gstreamer1.0-plugins-{bad,base,good,ugly}
 )
-test_packages=(libgstrtspserver-1.0-dev libgtest-dev libopencv-videoio-dev python3-gi python3-numpy gir1.2-gst-plugins-base-1.0)
+test_packages=(
+  ffmpeg libgstrtspserver-1.0-dev libgtest-dev libopencv-videoio-dev python3-gi python3-numpy gir1.2-gst-plugins-base-1.0
+)
 benchmark_packages=(gstreamer1.0-opencv libopencv-contrib-dev opencv-doc time)
 
 # install_missing PACKAGE...

@@ -177,20 +177,26 @@ class TransportStream final : public Container {
     return nullptr;
   }
 
-  TransportStream(Offset packet, Offset phase) : packet_{packet}, phase_{phase} {}
+  TransportStream(Offset packet, Offset phase)
+      : packet_{packet}, prefix_{packet == 192 ? 4U : 0U}, first_{(phase + packet - prefix_) % packet} {}
 
  private:
   static constexpr char kSync = 0x47;
 
   Offset step(Offset at, std::string_view look) override {
-    if (at < phase_) return phase_;
-    if (look[0] != kSync) return kBroken;
-    promise(at + 188);
+    if (at < first_) return first_;
+    if (look[prefix_] != kSync) return kBroken;
+    promise(at + packet_);
     return packet_;
   }
 
+  [[nodiscard]] std::string_view judge_end(Offset size, std::string_view) const override {
+    return size > promised() && size <= promised() + prefix_ ? kCutInFrame : "";
+  }
+
   Offset packet_;
-  Offset phase_;
+  Offset prefix_;
+  Offset first_;
 };
 
 // A stream without a container states no length. Space that was set aside for it and never filled still shows.

@@ -5,37 +5,17 @@
 #include <opencv2/core.hpp>
 #include <random>
 
-#include "clips.hpp"
 #include "media/convert.hpp"
+#include "media/pipeline.hpp"
 #include "media/writer.hpp"
 #include "plate/sampler.hpp"
+#include "video_fixture.hpp"
 
 namespace rpca::test {
 namespace {
 
 namespace fs = std::filesystem;
 using namespace std::string_literals;
-
-constexpr const char* kH264 =
-    "x264enc speed-preset=veryfast pass=quant quantizer=10 key-int-max=10 bframes=2 ! h264parse";
-
-Pictures walker(std::string_view pixel = "I420", int width = 64, int height = 48, int frames = 20) {
-  return render({.width = width, .height = height, .pixel = pixel, .fps = 10, .actors = {crossing(0, frames / 10.0)}},
-                frames);
-}
-
-Pictures part(const Pictures& pictures, int first, int end) {
-  return {pictures.begin() + first, pictures.begin() + end};
-}
-
-class Video : public InFolder {
- protected:
-  static void encode_h264(const Pictures& pictures, std::string_view muxer, std::string_view name) {
-    encode(pictures, fmt::format("{} ! {} ! filesink location={}", kH264, muxer, name));
-  }
-
-  const Pictures clip = walker();
-};
 
 TEST_F(Video, EveryContainerGivesEveryFrameAtItsTime) {
   for (const char* muxer : {"mp4mux", "matroskamux", "mpegtsmux", "mp4mux fragment-duration=500",
@@ -141,58 +121,6 @@ TEST_F(Video, UncompressedAviMayHaveUnpaddedRowsOrAPalette) {
   EXPECT_EQ(to_image(read_whole("b.avi").at(0)).at<cv::Vec3b>(1, 2), cv::Vec3b('R', 'G', 'B'));
 }
 
-TEST_F(Video, AFileThatIsCutOffGivesItsGoodFramesAndSaysHowFarItGot) {
-  const Pictures longer = walker("I420", 64, 48, 40);
-  for (const std::string& rest :
-       {kH264 + " ! mp4mux faststart=true"s, kH264 + " ! mp4mux fragment-duration=500"s, kH264 + " ! matroskamux"s,
-        kH264 + " ! matroskamux streamable=true"s, kH264 + " ! mpegtsmux"s, "jpegenc ! avimux"s, kH264 + " ! flvmux"s,
-        "theoraenc keyframe-freq=4 ! oggmux max-page-delay=1"s, "jpegenc"s, "y4menc"s}) {
-    encode(longer, rest + " ! filesink location=whole");
-    EXPECT_EQ(read_whole("whole").size(), 40) << rest;
-    write_bytes("cut", contents("whole").substr(0, (fs::file_size("whole") * 2 / 3) | 1));
-    const Reading reading = read({.location = "cut"});
-    EXPECT_GT(reading.pictures.size(), 10) << rest;
-    EXPECT_TRUE(reading.problem.starts_with("'cut' is not whole: it is cut off")) << rest << reading.problem;
-    EXPECT_EQ(occurrences(reading.problem, fmt::format("got {} frames", reading.pictures.size())), 1)
-        << reading.problem;
-  }
-}
-
-TEST_F(Video, LostPacketsAreReported) {
-  encode_h264(clip, "mpegtsmux", "a.ts");
-  write_bytes("a.ts", contents("a.ts").erase(fs::file_size("a.ts") / 188 / 2 * 188, 4 * 188));
-  EXPECT_EQ(occurrences(read({.location = "a.ts"}).problem, "packets are missing"), 1);
-}
-
-TEST_F(Video, DamageInTheMiddleIsReportedAndTheRestIsRead) {
-  for (const char* muxer : {"mp4mux", "matroskamux"}) {
-    encode_h264(walker("I420", 64, 48, 80), muxer, "clip");
-    const std::size_t size = fs::file_size("clip");
-    write_bytes("clip", contents("clip").replace(size / 3, size / 6, size / 6, '\0'));
-    const Reading reading = read({.location = "clip"});
-    EXPECT_EQ(occurrences(reading.problem, "damaged"), 1) << muxer << reading.problem;
-    EXPECT_GE(milliseconds(reading.pictures).back(), 7900) << muxer;
-  }
-}
-
-TEST_F(Video, WhatCannotBeReadSaysWhy) {
-  encode_h264(clip, "mp4mux", "a.mp4");
-  write_bytes("no-index.mp4", contents("a.mp4").substr(0, fs::file_size("a.mp4") / 2));
-  write_bytes("empty.mp4", "");
-  write_bytes("huge.y4m", "YUV4MPEG2 W20000 H20000 F25:1\nFRAME\n");
-  launch("audiotestsrc num-buffers=5 ! avenc_aac ! mp4mux ! filesink location=sound.mp4");
-  for (const auto& [name, why] : {std::pair{"no-index.mp4", "cut off"},
-                                  {"empty.mp4", "the file is empty"},
-                                  {"sound.mp4", "no video"},
-                                  {"none.mp4", "No such file"},
-                                  {"huge.y4m", "past the limit"},
-                                  {".", "holds no images"}}) {
-    const Reading reading = read({.location = name});
-    EXPECT_TRUE(reading.pictures.empty());
-    EXPECT_EQ(occurrences(reading.problem, why), 1) << reading.problem;
-  }
-}
-
 TEST_F(Video, NamesStayText) {
   for (const char* name : {"front door (1).mp4", "100%20 %d.mp4", "Bob's \"cam\" ! a=b,c.mp4", "cam#2?.mp4",
                            "Wärmebild-庭.mp4", "12:30:00.mp4", "-cam.mp4", "\xff\n*.mp4"}) {
@@ -238,7 +166,7 @@ TEST_F(Video, APlateOfALongClipTakesShortRunsFromAllOfIt) {
 }
 
 TEST_F(Video, MatroskaAndY4mAreLosslessAtEveryDepth) {
-  for (const char* pixel : {"GRAY8", "GRAY16_LE", "I420", "Y42B", "I420_10LE", "Y444_10LE"}) {
+  for (const char* pixel : {"GRAY8", "GRAY16_LE", "I420", "Y42B", "I420_10LE", "Y444_10LE", "Y444_16LE"}) {
     const Pictures pictures = walker(pixel, 65, 49, 3);
     for (const char* name : {"a.mkv", "a.y4m"}) {
       write(name, pictures);
@@ -247,12 +175,39 @@ TEST_F(Video, MatroskaAndY4mAreLosslessAtEveryDepth) {
   }
 }
 
-TEST_F(Video, MatroskaKeepsTwelveBitsOf16BitColour) {
-  const Pictures pictures = walker("Y444_16LE", 64, 48, 1);
-  write("a.mkv", pictures);
-  const Pictures back = read_whole("a.mkv");
-  ASSERT_EQ(back.at(0).format(), pictures[0].format());
-  EXPECT_LT(cv::norm(to_image(back[0]), to_image(pictures[0]), cv::NORM_INF), 64);
+TEST_F(Video, FfmpegReadsOurMatroskaExactly) {
+  // The large ones are coded in slices, unless a side is odd.
+  for (const Pictures& pictures :
+       {walker("Y444_16LE", 65, 49, 2), walker("I420", 802, 602, 1), walker("I420", 803, 603, 1)}) {
+    write("a.mkv", pictures);
+    ffmpeg("-i a.mkv -strict -1 a.y4m");
+    EXPECT_TRUE(same_pixels(read_whole("a.y4m"), pictures)) << pictures[0].format().width;
+  }
+}
+
+TEST_F(Video, DeepLabAndArchiveVideoKeepsItsDepth) {
+  write("grey.y4m", walker("GRAY16_LE", 64, 48, 6));
+  write("colour.y4m", walker("Y444_16LE", 64, 48, 6));
+  const auto read_made = [&](const char* source, const char* coding, const char* pixel) {
+    ffmpeg(fmt::format("-i {}.y4m {} -pix_fmt {} a.mkv", source, coding, pixel));
+    return read_whole("a.mkv");
+  };
+  for (const char* coding : {"-c:v ffv1", "-c:v libx265 -x265-params lossless=1:log-level=none"}) {
+    const Pictures pictures = read_made("grey", coding, "gray12le");
+    ffmpeg("-i a.mkv -f rawvideo -pix_fmt gray12le a.raw");
+    std::string values;
+    for (const cli::Picture& picture : pictures) {
+      const cv::Mat twelve_bits = to_image(picture) / 16;
+      values.append(twelve_bits.ptr<char>(), twelve_bits.total() * 2);
+    }
+    EXPECT_TRUE(values == contents("a.raw")) << coding;
+    EXPECT_EQ(milliseconds(pictures), milliseconds(part(clip, 0, 6))) << coding;
+  }
+  for (const char* pixel : {"yuv420p16le", "gbrp16le"}) {
+    const Pictures pictures = read_made("colour", "-c:v ffv1", pixel);
+    EXPECT_EQ(pictures.at(0).format().pixel->bits, 16) << pixel;
+    EXPECT_LT(difference(pictures, read_whole("colour.y4m")), 1.5) << pixel;
+  }
 }
 
 TEST_F(Video, FfmpegDecodesOurMasksExactly) {
@@ -304,19 +259,23 @@ TEST_F(Video, SoundIsKeptAndCutWithTheFrames) {
       "{} ! queue ! m.",
       kH264));
   for (const char* name : {"a.mp4", "a.mkv", "a.webm"}) {
-    const auto input = cli::open_input({.location = "in.mkv", .start = 1.5, .end = 3.5});
-    cli::FileClaims claims{false};
-    const auto writer = cli::open_writer(name, claims, input->sound(0, kForever));
-    while (const auto picture = input->next()) writer->write(*picture);
-    writer->finish(cli::Ending::kComplete);
+    // A whole range of two seconds, and one that is stopped after the first.
+    for (const auto& [frames, ending] : {std::pair{20, cli::Ending::kComplete}, {10, cli::Ending::kPartial}}) {
+      const auto input = cli::open_input({.location = "in.mkv", .start = 1.5, .end = 3.5});
+      cli::FileClaims claims{false};
+      const auto writer = cli::open_writer(name, claims, input->sound(0, kForever));
+      for (int i = 0; i < frames; ++i) writer->write(input->next().value());
+      writer->finish(ending);
 
-    const cli::SoundSource source = cli::open_input({.location = name})->sound(0, kForever);
-    ASSERT_TRUE(source) << name;
-    GstClockTime length = 0;
-    for (const auto sound = source(); const auto sample = sound->next();) {
-      length += GST_BUFFER_DURATION(gst_sample_get_buffer(sample.get()));
+      const cli::SoundSource source = cli::open_input({.location = name})->sound(0, kForever);
+      ASSERT_TRUE(source) << name;
+      GstClockTime length = 0;
+      for (const auto sound = source(); const auto sample = sound->next();) {
+        length += GST_BUFFER_DURATION(gst_sample_get_buffer(sample.get()));
+      }
+      EXPECT_NEAR(cli::to_seconds(length), frames / 10.0, ending == cli::Ending::kComplete ? 0.06 : 0.22) << name;
+      fs::remove(name);
     }
-    EXPECT_NEAR(static_cast<double>(length) / GST_SECOND, 2, 0.06) << name;
   }
 }
 
