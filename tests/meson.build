@@ -24,4 +24,5 @@ endif
 subdir('pipelines')
 subdir('samples')
 subdir('benchmarks')
+subdir('fuzz')
 subdir('plugins')

@@ -46,6 +46,7 @@ class Block {
     rows_ = rows;
     cols_ = cols;
     stride_ = padded(cols);
+    values_.reserve(std::max<std::size_t>(rows, 1) * stride_);  // a block without rows is still cut into columns
     values_.assign(rows * stride_, T{0});
   }
 

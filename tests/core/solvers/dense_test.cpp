@@ -289,5 +289,10 @@ TEST_P(Dense, FindsTheLeadingEigenpairs) {
   }
 }
 
+TEST(Block, OneWithoutRowsCanStillBeCutIntoColumns) {
+  const linalg::Block<float> empty{0, 40};
+  EXPECT_NE(empty.view().data, nullptr);
+}
+
 }  // namespace
 }  // namespace rpca::linalg
