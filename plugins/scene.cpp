@@ -53,12 +53,11 @@ void check_settings(const Settings& settings) {
   }
 }
 
-Scene::Scene(const GstVideoInfo& info, const Settings& settings, Pacing pacing, Start start)
+Scene::Scene(const GstVideoInfo& info, const Settings& settings, Pacing pacing)
     : settings_{checked(settings)},
       engine_{video_format(info), settings, pacing},
       last_time_{std::numeric_limits<double>::quiet_NaN()} {
   apply_zones(settings);
-  if (start == Start::kFromFiles) restore(info);
 }
 
 void Scene::restore(const GstVideoInfo& info) {

@@ -2,7 +2,6 @@
 
 #include <gst/video/video.h>
 
-#include <cstdint>
 #include <future>
 #include <span>
 #include <string>
@@ -17,11 +16,6 @@ namespace rpca::gst {
 /// Only `lookahead` is left to the caller. One thread at a time may use a scene, except for engine().cancel().
 class Scene {
  public:
-  enum class Start : std::uint8_t {
-    kFromFiles,  ///< load-model or empty-scene, where they are set
-    kBlank,      ///< for a stream that has changed size or format, which those files no longer fit
-  };
-
   /// Valid until the next call.
   struct Result {
     const FrameReport& report;
@@ -30,7 +24,11 @@ class Scene {
   };
 
   /// GStreamer must be initialised. Throws, naming the setting or the file that stands in the way.
-  Scene(const GstVideoInfo& info, const Settings& settings, Pacing pacing, Start start = Start::kFromFiles);
+  Scene(const GstVideoInfo& info, const Settings& settings, Pacing pacing);
+
+  /// Starts from load-model or empty-scene, if one is set. It is for a stream's first scene: after a change of size or
+  /// format those files no longer fit. Throws, naming the file that stands in the way.
+  void restore(const GstVideoInfo& info);
 
   /// As Engine::split. Every `save-interval` it also begins a save.
   Result split(ConstFrameView frame, double time, const Outputs& outputs);
@@ -51,7 +49,6 @@ class Scene {
   [[nodiscard]] Engine& engine() { return engine_; }
 
  private:
-  void restore(const GstVideoInfo& info);
   void apply_zones(const Settings& settings);
   std::string save_if_due(double time);
 

@@ -22,11 +22,19 @@ void Separator::replace_scene(std::shared_ptr<Scene> scene) {
 }
 
 void Separator::begin(const GstVideoInfo& info, Pacing pacing, const Timeline& timeline) {
-  const Scene::Start start = scene_ ? Scene::Start::kBlank : Scene::Start::kFromFiles;
+  const bool first = !scene_;
   close_event(timeline);
   stop();
   static_cast<void>(controls_.take_reset());
-  replace_scene(std::make_shared<Scene>(info, controls_.settings(), pacing, start));
+  replace_scene(std::make_shared<Scene>(info, controls_.settings(), pacing));
+  // Only now, so that a flush can reach the scene and cancel the solve that follows loading.
+  try {
+    const std::lock_guard lock{use_mutex_};
+    if (first) scene_->restore(info);
+  } catch (...) {
+    stop();
+    throw;
+  }
 }
 
 void Separator::stop() {

@@ -77,9 +77,10 @@ std::span<const MotionEvent> Separator::finish() {
 void Separator::begin_scene(const Picture& first) {
   const InputFacts& facts = input_->facts();
   if (!facts.repeatable) check_held_memory(first, settings_.lookahead);
-  const auto start = scene_ ? gst::Scene::Start::kBlank : gst::Scene::Start::kFromFiles;
+  const bool first_scene = !scene_;
   if (scene_) std::ranges::copy(scene_->finish(), std::back_inserter(cut_events_));
-  scene_.emplace(first.info(), settings_, facts.live ? Pacing::kLive : Pacing::kFile, start);
+  scene_.emplace(first.info(), settings_, facts.live ? Pacing::kLive : Pacing::kFile);
+  if (first_scene) scene_->restore(first.info());
   if (!facts.live && !scene_->restored()) filling_until_ = first.time + settings_.history;
   const double bytes = facts.duration / first.duration * static_cast<double>(first.format().frame_bytes());
   scouting_ = facts.repeatable && !(bytes <= kSmallClip);
