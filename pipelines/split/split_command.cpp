@@ -69,19 +69,19 @@ class SplitCommand final : public Command {
     running = &separator;
     open_outputs(separator.input());
 
-    std::exception_ptr damage;
     try {
       split_all(separator);
     } catch (const DamagedInput&) {
-      damage = std::current_exception();
+      failure_ = std::current_exception();
     } catch (const std::exception&) {
-      if (separator.input().facts().live) rescue_outputs();
-      throw;
+      // What a camera sent cannot be read again, so the outputs that still work are kept.
+      if (!separator.input().facts().live) throw;
+      failure_ = std::current_exception();
     }
     // A signal is how a live input normally ends.
     const bool interrupted = stop_requested() && !separator.input().facts().live;
-    if (frames_ > 0) finish(separator, damage || interrupted ? Ending::kPartial : Ending::kComplete);
-    if (damage) std::rethrow_exception(damage);
+    if (frames_ > 0) finish(separator, failure_ || interrupted ? Ending::kPartial : Ending::kComplete);
+    if (failure_) std::rethrow_exception(failure_);
     if (interrupted) throw Interrupted(fmt::format("stopped after {} frames", frames_));
   }
 
@@ -141,22 +141,22 @@ class SplitCommand final : public Command {
     for (const MotionEvent& event : events) log_->write(event);
   }
 
-  // What a camera sent cannot be read again, so the outputs that still work are kept.
-  void rescue_outputs() {
-    for (const Output& output : outputs_) {
-      try {
-        output.writer->finish(Ending::kPartial);
-      } catch (const std::exception& error) {
-        warn(error.what());
-      }
-    }
-  }
-
+  // One output that cannot be finished must not cost the others.
   void finish(Separator& separator, Ending ending) {
-    for (const Output& output : outputs_) output.writer->finish(ending);
-    report(separator.end_event());
-    if (log_) log_->finish(ending);
-    separator.finish();
+    const auto attempt = [this](const auto& step) {
+      try {
+        step();
+      } catch (const std::exception& error) {
+        if (failure_) warn(error.what());
+        if (!failure_) failure_ = std::current_exception();
+      }
+    };
+    for (const Output& output : outputs_) attempt([&] { output.writer->finish(ending); });
+    attempt([&] {
+      report(separator.end_event());
+      if (log_) log_->finish(ending);
+    });
+    attempt([&] { separator.finish(); });
   }
 
   InputOptions input_;
@@ -169,6 +169,7 @@ class SplitCommand final : public Command {
   std::vector<Output> outputs_;
   std::optional<EventLog> log_;
   std::int64_t frames_ = 0;
+  std::exception_ptr failure_;
 };
 
 }  // namespace

@@ -188,7 +188,8 @@ TEST_F(Command, AnEarlierFileGoesOnlyWithOverwriteAndOnlyForAWholeResult) {
 }
 
 TEST_F(Command, AFileThatAppearsDuringTheRunIsNotReplaced) {
-  fail("(cat in.y4m; echo theirs >m.y4m) | rpca split - --mask m.y4m", 1, "left in 'm.partial.y4m'");
+  fail("(cat in.y4m; echo theirs >m.y4m) | rpca split - --mask m.y4m --residual r.y4m", 1, "left in 'm.partial.y4m'");
+  EXPECT_EQ(read_whole("r.y4m").size(), 60);
   EXPECT_EQ(contents("m.y4m"), "theirs\n");
   EXPECT_EQ(read_whole("m.partial.y4m").size(), 60);
 }

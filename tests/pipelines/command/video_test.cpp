@@ -176,7 +176,7 @@ TEST_F(Video, MatroskaAndY4mAreLosslessAtEveryDepth) {
 }
 
 TEST_F(Video, FfmpegReadsOurMatroskaExactly) {
-  // The large ones are coded in slices, unless a side is odd.
+  // The large ones are coded in slices.
   for (const Pictures& pictures :
        {walker("Y444_16LE", 65, 49, 2), walker("I420", 802, 602, 1), walker("I420", 803, 603, 1)}) {
     write("a.mkv", pictures);

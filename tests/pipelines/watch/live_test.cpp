@@ -339,6 +339,26 @@ TEST_F(Live, SplitTakesACameraAndWritesEvents) {
   EXPECT_GT(play(folder / "mask.mkv").intruder_enters, 1);
 }
 
+TEST_F(Live, SplitEndsAnEventWhenTheCameraIsLost) {
+  start_camera("http");
+  run({"split", address(), "--events", "-", "--quiet-time", "600"});
+  intrude();
+  camera.reset();
+  ASSERT_TRUE(says("motion-end"));
+  stop();
+  EXPECT_EQ(outline(), "motion-start motion-end ");
+}
+
+TEST_F(Live, SplitKeepsACamerasOtherOutputsWhenOneFails) {
+  start_camera("http");
+  run({"split", address(), "--background", folder / "large.mkv", "--mask", folder / "small.mkv"});
+  const rlimit room{100'000, 100'000};
+  ASSERT_EQ(prlimit(rpca->pid(), RLIMIT_FSIZE, &room, nullptr), 0);
+  EXPECT_EQ(rpca->exit_status(), 1);
+  EXPECT_EQ(occurrences(rpca->err(), "large.mkv"), 1) << rpca->err();
+  EXPECT_GT(play(folder / "small.mkv").frames, 3);
+}
+
 TEST_F(Live, TheRecipeStreamsTheBackgroundOnWithoutTheIntruder) {
   start_camera("h264");
   const Port served;
