@@ -70,6 +70,19 @@ TEST_P(EveryMethod, AgreesWithAPlainVersionOnATrueSvd) {
   }
 }
 
+// The two take different steps, so a penalty that grows quickly stops each of them somewhere else.
+TEST(Lrr, ReachesThePlainVersionsOptimumUnderASlowPenalty) {
+  SolverOptions options = options_for(Method::kLrr);
+  options.lambda = 1.3;
+  options.rho = 1.005;
+  options.max_iterations = 2000;
+  options.tolerance = 1e-9;
+  for (const unsigned seed : {3, 5}) {
+    const Matrix data = low_rank_plus_sparse(30, 7, 2, 0.1, seed).data;
+    EXPECT_LT(relative_error(solve(data, options).low_rank, solve_plainly(data, options).low_rank), 2e-4) << seed;
+  }
+}
+
 TEST_P(EveryMethod, GivesTheSameBytesForAnyNumberOfThreads) {
   const tbb::global_control workers{tbb::global_control::max_allowed_parallelism, 5};
   options.max_iterations = 12;
