@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "image/grid.hpp"
 #include "stream/parallel.hpp"
 
 namespace rpca {
@@ -12,23 +13,21 @@ namespace {
 // Just above a quarter of 1080p in each direction.
 constexpr int kMostCells = 140'000;
 
-int cells(int pixels, int cell) { return (pixels + cell - 1) / cell; }
-
 int cell_side(const VideoFormat& format) {
   int cell = 1;
-  while (cells(format.width, cell) * cells(format.height, cell) > kMostCells) cell *= 2;
+  while (squares_of(size_of(format), cell).area() > kMostCells) cell *= 2;
   return cell;
 }
 
 int block_side(const VideoFormat& format, int cell) {
-  return cells(format.width, cell) * cells(format.height, cell) < kMostCells / 4 ? 8 : 16;
+  return squares_of(size_of(format), cell).area() < kMostCells / 4 ? 8 : 16;
 }
 
 VideoFormat grid_format(const VideoFormat& format) {
-  const int cell = cell_side(format);
+  const cv::Size cells = squares_of(size_of(format), cell_side(format));
   const ColourModel model = format.pixel->model;
-  return {&pixel_format(model == ColourModel::kGrey ? "GRAY8" : "Y444"), cells(format.width, cell),
-          cells(format.height, cell), format.full_range || model != ColourModel::kYuv};
+  return {&pixel_format(model == ColourModel::kGrey ? "GRAY8" : "Y444"), cells.width, cells.height,
+          format.full_range || model != ColourModel::kYuv};
 }
 
 PlaneLayout plane_layout(const VideoFormat& format, int index, int cell) {

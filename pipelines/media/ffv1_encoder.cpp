@@ -47,8 +47,6 @@ Ffv1Encoder::Ffv1Encoder(const GstVideoInfo& info) : codec_{std::make_unique<Cod
   context.time_base = {1, 25};  // the container has the real times
   context.gop_size = 1;
   context.thread_count = 0;
-  // Large frames are coded in slices, which can leave out the last chroma sample of an odd side. Version 1 has none.
-  if ((info.width & info.finfo->w_sub[1]) != 0 || (info.height & info.finfo->h_sub[1]) != 0) context.level = 1;
   check_encoding(avcodec_open2(&context, nullptr, nullptr));
 }
 
