@@ -350,7 +350,7 @@ TEST_F(Files, ASavedModelOrAPictureOfTheEmptySceneNeedsNoWarmUp) {
 
 TEST_F(Files, APhotoIsTurnedUprightByItsExifTag) {
   const Frame upright = SyntheticScene{{.width = 96, .height = 72, .full_range = true}}.background(0);
-  const std::string file = write_picture(upright, "videoflip method=counterclockwise ! jpegenc quality=100", "a.jpg");
+  const std::string file = write_picture(upright, "videoflip video-direction=90l ! jpegenc quality=100", "a.jpg");
   std::string bytes{std::istreambuf_iterator{std::ifstream{file, std::ios::binary}.rdbuf()}, {}};
   constexpr char kQuarterTurn[] =
       "\xff\xe1\0\x22"
