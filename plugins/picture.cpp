@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
@@ -17,41 +18,15 @@ namespace {
 
 constexpr GstClockTime kDecodeTimeout = 60 * GST_SECOND;
 
-[[noreturn]] void refuse(const std::string& path, std::string_view cause) {
-  throw std::runtime_error(fmt::format("cannot read the picture {}: {}", path, cause));
-}
-
-SamplePtr decode(const std::string& path) {
-  if (std::error_code error; !std::filesystem::is_regular_file(path, error)) {
-    refuse(path, error ? error.message() : "it is not a file");
-  }
-  const PipelinePtr pipeline{gst_parse_launch_full("filesrc name=file ! decodebin ! video/x-raw ! fakesink name=sink",
-                                                   nullptr, GST_PARSE_FLAG_FATAL_ERRORS, nullptr)};
-  if (!pipeline) refuse(path, "GStreamer's decodebin is not installed");
-  const auto child = [&](const char* name) {
-    return ObjectPtr<GstElement>{gst_bin_get_by_name(GST_BIN(pipeline.get()), name)};
-  };
-  g_object_set(child("file").get(), "location", path.c_str(), nullptr);
-  gst_element_set_state(pipeline.get(), GST_STATE_PAUSED);
-
-  const ObjectPtr<GstBus> bus{gst_element_get_bus(pipeline.get())};
-  const MessagePtr outcome{gst_bus_timed_pop_filtered(
-      bus.get(), kDecodeTimeout, static_cast<GstMessageType>(GST_MESSAGE_ASYNC_DONE | GST_MESSAGE_ERROR))};
-  if (outcome && GST_MESSAGE_TYPE(outcome.get()) == GST_MESSAGE_ERROR) {
-    GError* error = nullptr;
-    gst_message_parse_error(outcome.get(), &error, nullptr);
-    refuse(path, ErrorPtr { error } -> message);
-  }
-  GstSample* sample = nullptr;
-  g_object_get(child("sink").get(), "last-sample", &sample, nullptr);
-  if (sample == nullptr) refuse(path, "it holds no picture");
-  return SamplePtr{sample};
+std::string head_of(const std::string& path) {
+  std::string head(1 << 16, '\0');
+  std::ifstream{path, std::ios::binary}.read(head.data(), std::ssize(head));
+  return head;
 }
 
 // GStreamer's JPEG decoder drops the tag by which a phone marks a photo as turned.
 GstVideoOrientationMethod orientation_of(const std::string& path) {
-  std::string head(1 << 16, '\0');
-  std::ifstream{path, std::ios::binary}.read(head.data(), std::ssize(head));
+  const std::string head = head_of(path);
   return head.starts_with("\xff\xd8") ? exif_orientation(head) : GST_VIDEO_ORIENTATION_IDENTITY;
 }
 
@@ -92,8 +67,49 @@ void lay_on_black(FrameView argb64, int width, int height) {
 
 }  // namespace
 
+SamplePtr decode_picture(const std::string& path) {
+  if (std::error_code error; !std::filesystem::is_regular_file(path, error)) {
+    throw std::runtime_error(error ? error.message() : "it is not a file");
+  }
+  // There is no parser for BMP, so its decoder must be pushed the file in one piece.
+  const std::string feed =
+      head_of(path).starts_with("BM")
+          ? fmt::format("blocksize={} ! queue", std::min<std::uintmax_t>(std::filesystem::file_size(path), G_MAXINT))
+          : "";
+  const std::string description =
+      fmt::format("filesrc name=file {} ! decodebin ! video/x-raw ! fakesink name=sink", feed);
+  const PipelinePtr pipeline{gst_parse_launch_full(description.c_str(), nullptr, GST_PARSE_FLAG_FATAL_ERRORS, nullptr)};
+  if (!pipeline) throw std::runtime_error("GStreamer's decodebin is not installed");
+  const auto child = [&](const char* name) {
+    return ObjectPtr<GstElement>{gst_bin_get_by_name(GST_BIN(pipeline.get()), name)};
+  };
+  g_object_set(child("file").get(), "location", path.c_str(), nullptr);
+  gst_element_set_state(pipeline.get(), GST_STATE_PAUSED);
+
+  const ObjectPtr<GstBus> bus{gst_element_get_bus(pipeline.get())};
+  const MessagePtr outcome{gst_bus_timed_pop_filtered(
+      bus.get(), kDecodeTimeout, static_cast<GstMessageType>(GST_MESSAGE_ASYNC_DONE | GST_MESSAGE_ERROR))};
+  if (outcome && GST_MESSAGE_TYPE(outcome.get()) == GST_MESSAGE_ERROR) {
+    GError* error = nullptr;
+    gst_message_parse_error(outcome.get(), &error, nullptr);
+    const ErrorPtr owned{error};
+    // That error says only "internal data stream error".
+    const bool unexplained = g_error_matches(error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED);
+    throw std::runtime_error(unexplained ? "GStreamer cannot decode this kind of picture" : error->message);
+  }
+  GstSample* sample = nullptr;
+  g_object_get(child("sink").get(), "last-sample", &sample, nullptr);
+  if (sample == nullptr) throw std::runtime_error("it holds no picture");
+  return SamplePtr{sample};
+}
+
 Frame load_picture(const std::string& path, const GstVideoInfo& like) {
-  const SamplePtr sample = decode(path);
+  SamplePtr sample;
+  try {
+    sample = decode_picture(path);
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(fmt::format("cannot read the picture {}: {}", path, error.what()));
+  }
   const GstVideoOrientationMethod orientation = orientation_of(path);
   const cv::Size size{like.width, like.height};
   const cv::Size stored_size = transposes(orientation) ? cv::Size{size.height, size.width} : size;

@@ -14,7 +14,8 @@
 #include "images/codecs.hpp"
 #include "images/names.hpp"
 #include "media/convert.hpp"
-#include "media/video_input.hpp"
+#include "media/normaliser.hpp"
+#include "plugins/picture.hpp"
 
 namespace rpca::cli {
 namespace {
@@ -24,7 +25,7 @@ namespace fs = std::filesystem;
 constexpr std::size_t kReadAhead = 3;
 
 // The content decides, because a JPEG that is called .png is common.
-std::optional<Picture> read_picture(const fs::path& path, std::uint64_t page) {
+Picture read_picture(const fs::path& path, std::uint64_t page) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file{std::fopen(path.c_str(), "rbe"), std::fclose};
   if (!file) throw std::system_error(errno, std::generic_category());
   const int first_byte = std::ungetc(std::fgetc(file.get()), file.get());
@@ -37,7 +38,7 @@ std::optional<Picture> read_picture(const fs::path& path, std::uint64_t page) {
   } else if (first_byte == 'I' || first_byte == 'M') {
     image = read_tiff(path, page);
   } else {
-    return open_video({.location = path})->next();
+    return Normaliser{1}(gst::decode_picture(path).get());
   }
   return turn(from_image(image.pixels), image.orientation);
 }
@@ -71,8 +72,7 @@ class ImageInput final : public Input {
       ahead_.pop_front();
       const std::size_t index = position_++;
       try {
-        if (const auto picture = reading.get()) return stamped(*picture, index);
-        if (!stop_requested()) throw std::runtime_error("it holds no picture");
+        return stamped(reading.get(), index);
       } catch (const std::bad_alloc&) {
         throw;
       } catch (const std::exception& error) {
@@ -125,7 +125,7 @@ class ImageInput final : public Input {
   std::vector<std::uint64_t> pages_;
   std::size_t count_ = 0;
   std::size_t position_ = 0;
-  std::deque<std::future<std::optional<Picture>>> ahead_;  // from position_ on
+  std::deque<std::future<Picture>> ahead_;  // from position_ on
   int unreadable_ = 0;
   std::string first_problem_;
 };

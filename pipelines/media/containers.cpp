@@ -12,6 +12,7 @@ using namespace std::string_view_literals;
 
 constexpr std::string_view kCutInFrame = "it is cut off in the middle of a frame";
 constexpr std::string_view kStartCode = "\0\0\1"sv;
+constexpr std::string_view kEbmlHeader = "\x1a\x45\xdf\xa3";
 constexpr std::string_view kMxfKey = "\x06\x0e\x2b\x34";
 
 Offset big_endian(std::string_view bytes, std::size_t at, std::size_t count = 1) {
@@ -41,6 +42,7 @@ class Mp4 final : public Container {
     if (!std::ranges::all_of(type, [](unsigned char c) { return std::isprint(c) != 0; })) {
       return fragmented_ ? kBroken : kChainEnds;
     }
+    if (type == "ftyp" && promised() > 0 && !fragmented_) return meet_second_file();
     if (size < 8 || type == "mfra") return kChainEnds;
     fragmented_ |= type == "moof";
     if (type == "mdat" || type == "moov" || type == "moof") promise(at + size);
@@ -56,6 +58,7 @@ class Avi final : public Container {
     const std::string_view id = look.substr(0, 4);
     const Offset size = little_endian(look, 4, 4);
     const bool sized = size > 4 && size != UINT32_MAX;
+    if (id == "RIFF" && at > 0 && look.substr(8, 4) == "AVI ") return meet_second_file();
     if (id == "RIFF" || id == "LIST") {
       if (id == "RIFF" && sized) promise(at + 8 + size);
       if (look.substr(8, 4) == "movi") frames_end_ = sized ? at + 8 + size : kChainEnds;
@@ -83,6 +86,7 @@ class Matroska final : public Container {
     constexpr std::array<Offset, 17> kOthers{0x1a45dfa3, 0x114d9b74, 0x1549a966, 0x1654ae6b, 0x1c53bb6b, 0x1941a469,
                                              0x1043a770, 0x1254c367, 0xec,       0xbf,       0xe7,       0x5854,
                                              0xa7,       0xab,       0xa3,       0xa0,       0xaf};
+    if (at > 0 && look.starts_with(kEbmlHeader)) return meet_second_file();
     if (at >= segment_end_) return kChainEnds;
     const auto length_at = [&](std::size_t i) { return std::countl_zero(static_cast<std::uint8_t>(look[i])) + 1; };
     const int id_length = length_at(0);
@@ -248,7 +252,7 @@ std::unique_ptr<Container> recognise_container(std::string_view look) {
   const std::string_view box = look.substr(4, 4);
   if (box == "ftyp" || box == "moov" || box == "mdat" || box == "wide") return std::make_unique<Mp4>();
   if (look.starts_with("RIFF")) return std::make_unique<Avi>();
-  if (look.starts_with("\x1a\x45\xdf\xa3")) return std::make_unique<Matroska>();
+  if (look.starts_with(kEbmlHeader)) return std::make_unique<Matroska>();
   if (look.starts_with("\x30\x26\xb2\x75")) return std::make_unique<Asf>();
   if (look.starts_with(kMxfKey)) return std::make_unique<Mxf>();
   if (look.starts_with("FLV\x01")) return std::make_unique<Chain<flv_tag>>();

@@ -30,12 +30,19 @@ class Container {
 
   /// The least size that the parts so far have stated for the file.
   [[nodiscard]] Offset promised() const { return promised_; }
+  /// Whether another whole file has turned up behind the first, as `cat` makes it. Demuxers ignore it.
+  [[nodiscard]] bool joined() const { return joined_; }
 
  protected:
+  [[nodiscard]] Offset meet_second_file() {
+    joined_ = true;
+    return kChainEnds;
+  }
   void promise(Offset size) { promised_ = size; }
 
  private:
   Offset promised_ = 0;
+  bool joined_ = false;
 };
 
 /// The container of a file that begins with `look`. One that is not known finds no fault with anything.

@@ -18,6 +18,7 @@ namespace rpca::cli {
 namespace {
 
 constexpr double kLongestShuffle = 0.5;  // seconds
+constexpr double kLeastRise = 1e-3;      // of a frame; less is a rounding error
 
 bool is_native(const GstVideoInfo& info) {
   return std::ranges::count(pixel_formats(), GST_VIDEO_INFO_NAME(&info), &PixelFormat::name) > 0;
@@ -148,7 +149,7 @@ struct Normaliser::State {
       time = 0;
     } else if (std::exchange(seeked, false)) {
       time = stream - first_stream_time;
-    } else if (!(time > last_time)) {
+    } else if (!(time > last_time + last_duration * kLeastRise)) {
       // After damage a decoder gives a few frames out of order. They must not push all later ones back.
       const bool shuffled = time > last_time - kLongestShuffle;
       time = last_time + (shuffled && !repeated ? std::min(last_duration, 1e-3) : last_duration);

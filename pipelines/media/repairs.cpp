@@ -71,12 +71,14 @@ gst::SamplePtr with_plain_segment(GstSample* sample) {
   return gst::SamplePtr{gst_sample_new(gst_sample_get_buffer(sample), gst_sample_get_caps(sample), &plain, nullptr)};
 }
 
-// An MP4 without an edit list shows each frame later than it decodes it, by the delay of its B-frames. qtdemux ends the
-// segment without that delay, and the decoder would clip the last frames. With an edit list, start and time differ.
-void open_segment_end(GstPadProbeInfo* probe) {
+// Decoders drop what lies outside the segment. mpegpsdemux guesses its start, sometimes too late.
+// An MP4 without an edit list shows each frame later than it decodes it, by the delay of its B-frames, and qtdemux ends
+// the segment without that delay. With an edit list, start and time differ.
+void widen_segment(GstPadProbeInfo* probe, bool at_start_too) {
   GstEvent* event = GST_PAD_PROBE_INFO_EVENT(probe);
   GstSegment segment;
   gst_event_copy_segment(event, &segment);
+  if (at_start_too) segment.start = segment.time = 0;
   if (segment.format != GST_FORMAT_TIME || segment.start != segment.time) return;
   segment.stop = GST_CLOCK_TIME_NONE;
   probe->data = gst_event_new_segment(&segment);
@@ -95,6 +97,7 @@ void Repairs::attach_sink(GstElement* sink) {
 void Repairs::attach(GstElement* element) {
   const std::string_view name = factory_name(element);
   if (name == "matroskademux") matroska_ = true;
+  if (name == "mpegpsdemux") program_stream_ = true;
   if (name.starts_with("avdemux_")) {
     probe_sink_pad(element, GST_PAD_PROBE_TYPE_PULL | GST_PAD_PROBE_TYPE_BLOCK, fail_read_at_end);
   }
@@ -115,7 +118,7 @@ void Repairs::attach(GstElement* element) {
 }
 
 gst::SamplePtr Repairs::mend(gst::SamplePtr sample) const {
-  return matroska_ ? with_plain_segment(sample.get()) : std::move(sample);
+  return matroska_ || program_stream_ ? with_plain_segment(sample.get()) : std::move(sample);
 }
 
 bool Repairs::demuxer_gave_up() {
@@ -131,7 +134,7 @@ bool Repairs::demuxer_gave_up() {
 GstPadProbeReturn Repairs::on_coded_data(GstPadProbeInfo* probe) {
   if (GST_IS_EVENT(probe->data)) {
     if (GST_EVENT_TYPE(probe->data) == GST_EVENT_FLUSH_STOP) awaiting_key_frame_ = true;
-    if (GST_EVENT_TYPE(probe->data) == GST_EVENT_SEGMENT) open_segment_end(probe);
+    if (GST_EVENT_TYPE(probe->data) == GST_EVENT_SEGMENT) widen_segment(probe, program_stream_);
   } else if (awaiting_key_frame_ && GST_IS_BUFFER(probe->data)) {
     if (GST_BUFFER_FLAG_IS_SET(probe->data, GST_BUFFER_FLAG_DELTA_UNIT)) return GST_PAD_PROBE_DROP;
     awaiting_key_frame_ = false;

@@ -31,6 +31,7 @@ class Repairs {
 
   std::atomic<bool> awaiting_key_frame_ = false;
   std::atomic<bool> matroska_ = false;
+  std::atomic<bool> program_stream_ = false;
   std::mutex mutex_;  // for the two below
   std::string container_colorimetry_;
   gst::ObjectPtr<GstElement> demuxer_;

@@ -69,8 +69,11 @@ class VideoInput final : public Input {
     // Where there is no index, the first key frame after a seek lies beyond the place that was asked for.
     for (const double lead : {0.0, 15.0}) {
       normaliser_.after_seek();
+      const bool undamaged = decoder_->trouble().empty();
       const bool moved = decoder_->seek(std::fmax(time - lead, 0) + normaliser_.first_stream_time());
       landed_ = moved ? decode() : std::nullopt;
+      // Some encoders renew the picture a stripe at a time, so that no frame is whole without those before it.
+      if (undamaged && !decoder_->trouble().empty()) break;
       if (!landed_ || landed_->time > time + kSameTime) continue;
       // A jump that lands far behind where it began costs more than it saves.
       shortest_jump_ = std::fmax(shortest_jump_, 2 * (position_ - landed_->time));

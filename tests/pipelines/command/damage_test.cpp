@@ -121,6 +121,12 @@ TEST_F(Damage, NotesThatARecorderAppendsAreNoDamage) {
   }
 }
 
+TEST_F(Damage, FilesThatWereJoinedWithCatDoNotPassForTheFirst) {
+  for (const std::string& name : make({{"a.mp4", kX264}, {"a.mkv", kX264}, {"a.avi", ""}})) {
+    EXPECT_EQ(occurrences(expect_not_whole(contents(name) + contents(name), name).problem, "several files"), 1) << name;
+  }
+}
+
 TEST_F(Damage, ADownloadIsCheckedLikeAFile) {
   const std::vector<std::string> names = make({{"a.mp4", kX264 + " -movflags faststart"s},
                                                {"a.mkv", kX264},

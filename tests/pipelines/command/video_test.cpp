@@ -6,9 +6,12 @@
 #include <random>
 
 #include "media/convert.hpp"
+#include "media/normaliser.hpp"
 #include "media/pipeline.hpp"
 #include "media/writer.hpp"
 #include "plate/sampler.hpp"
+#include "plugins/picture.hpp"
+#include "support/scores.hpp"
 #include "video_fixture.hpp"
 
 namespace rpca::test {
@@ -19,7 +22,7 @@ using namespace std::string_literals;
 
 TEST_F(Video, EveryContainerGivesEveryFrameAtItsTime) {
   for (const char* muxer : {"mp4mux", "matroskamux", "mpegtsmux", "mp4mux fragment-duration=500",
-                            "video/x-h264,stream-format=byte-stream"}) {
+                            "video/x-h264,stream-format=byte-stream", "mpegpsmux"}) {
     encode_h264(clip, muxer, "clip");
     const Pictures pictures = read_whole("clip");
     EXPECT_LT(difference(pictures, clip), 1.5) << muxer;
@@ -72,6 +75,25 @@ TEST_F(Video, UnevenTimesAndHolesAreKept) {
   for (const char* name : {"a.mp4", "a.mkv", "a.webm"}) {
     write(name, pictures);
     EXPECT_EQ(milliseconds(read_whole(name)), milliseconds(pictures)) << name;
+  }
+}
+
+TEST_F(Video, RepeatedAndShuffledStampsLoseNoFrameAndShiftNoLaterOne) {
+  std::mt19937 random{1};
+  const gst::CapsPtr caps{gst_video_info_to_caps(&clip[0].info())};
+  cli::Normaliser normaliser{25};
+  double last = -1;
+  for (int i = 0; i < 500; ++i) {
+    const bool glitch = i % 10 >= 3 && i % 10 < 7;
+    const gst::BufferPtr frame{gst_buffer_copy(clip[0].buffer())};
+    frame->pts = gst_util_uint64_scale(i - (glitch ? random() % 3 : 0), GST_SECOND, 30);
+    frame->duration = GST_SECOND / 30;
+    const double time =
+        normaliser(gst::SamplePtr{gst_sample_new(frame.get(), caps.get(), nullptr, nullptr)}.get()).time;
+    EXPECT_GT(time, std::exchange(last, time) + 1e-5) << i;
+    if (i % 10 == 0) {
+      EXPECT_NEAR(time, i / 30.0, 1e-6) << i;
+    }
   }
 }
 
@@ -146,6 +168,24 @@ TEST_F(Video, RangesThatMeetShareNoFrameAndLoseNone) {
     EXPECT_TRUE(same_pixels(joined, read_whole("clip"))) << muxer << " at " << cut;
   }
   EXPECT_EQ(read({.location = "clip", .start = 9}).problem, "cannot read 'clip': it ends at 8.00 s, before --start");
+}
+
+TEST_F(Video, ARangeOfVideoWithoutKeyFramesIsWhole) {
+  write("a.y4m", walker("I420", 160, 120, 80));
+  ffmpeg("-i a.y4m -c:v libx264 -x264-params intra-refresh=1:keyint=20 a.mp4");
+  const Reading rest = read({.location = "a.mp4", .start = 5.5});
+  EXPECT_EQ(rest.problem, "");
+  EXPECT_TRUE(same_pixels(rest.pictures, part(read_whole("a.mp4"), 55, 80)));
+}
+
+TEST_F(Video, EveryKindOfPictureInTheManualIsReadAtARealSize) {
+  const Pictures pictures = walker("RGB", 161, 121, 1);
+  write("a.png", pictures);
+  ffmpeg("-i a.png a.bmp a.ppm -lossless 1 a.webp");
+  for (const char* name : {"a.bmp", "a.ppm", "a.webp"}) {
+    EXPECT_LT(difference(read_whole(name), pictures), 0.01) << name;
+    EXPECT_LT(picture_error(gst::load_picture(name, pictures[0].info()), frame_of(pictures[0])).mean, 0.1) << name;
+  }
 }
 
 TEST_F(Video, APlateOfALongClipTakesShortRunsFromAllOfIt) {
