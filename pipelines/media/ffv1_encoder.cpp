@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <stdexcept>
 
@@ -47,6 +48,8 @@ Ffv1Encoder::Ffv1Encoder(const GstVideoInfo& info) : codec_{std::make_unique<Cod
   context.time_base = {1, 25};  // the container has the real times
   context.gop_size = 1;
   context.thread_count = 0;
+  // Version 3 keeps the field order and has checksums, but needs room for its slices.
+  if (std::min(info.width, info.height) >= 16) context.level = 3;
   check_encoding(avcodec_open2(&context, nullptr, nullptr));
 }
 

@@ -25,6 +25,7 @@ class Soundtrack {
   std::unique_ptr<Decoder> decoder_;
   double start_;
   double end_;
+  GstClockTime due_ = 0;  // where the last sample ended
 };
 
 /// Each output that keeps the sound opens it for itself.

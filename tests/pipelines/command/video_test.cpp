@@ -65,6 +65,7 @@ TEST_F(Video, RangeAspectAndFieldOrderSurviveEachFormat) {
     EXPECT_TRUE(back[0].format().full_range) << name;
     EXPECT_NEAR(1.0 * kept.par_n / kept.par_d, 20.0 / 11, 0.02) << name;
     EXPECT_TRUE(GST_VIDEO_INFO_IS_INTERLACED(&kept)) << name;
+    EXPECT_EQ(GST_VIDEO_INFO_FIELD_ORDER(&kept), GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST) << name;
     EXPECT_LT(difference(back, clip), 4) << name;
   }
 }
@@ -292,6 +293,34 @@ TEST_F(Video, Mp4IsAlwaysEven8Bit420) {
   EXPECT_EQ(read_whole("a.mp4").at(1).format().width, 16);
 }
 
+double sound_length(const std::string& name) {
+  const cli::SoundSource source = cli::open_input({.location = name})->sound(0, kForever);
+  if (!source) return 0;
+  GstClockTime length = 0;
+  for (const auto sound = source(); const auto sample = sound->next();) {
+    length += GST_BUFFER_DURATION(gst_sample_get_buffer(sample.get()));
+  }
+  return cli::to_seconds(length);
+}
+
+TEST_F(Video, SoundWithWrongStampsOrUnplacedChannelsIsKept) {
+  write("in.y4m", clip);
+  for (const auto& [options, file] : {std::pair{"-ar 96000 -c:a pcm_s24le", "in.mov"},
+                                      {"-ar 16000 -c:a adpcm_ima_wav", "in.avi"},
+                                      {"-ac 4 -c:a pcm_s16le", "in.mov"},
+                                      {"-ac 16 -c:a pcm_s16le", "in.mov"}}) {
+    ffmpeg(fmt::format("-i in.y4m -f lavfi -i sine=d=2 {} {}", options, file));
+    for (const char* name : {"a.mp4", "a.mkv", "a.webm"}) {
+      const auto input = cli::open_input({.location = file});
+      cli::FileClaims claims{true};
+      const auto writer = cli::open_writer(name, claims, input->sound(0, kForever));
+      while (const auto picture = input->next()) writer->write(*picture);
+      writer->finish(cli::Ending::kComplete);
+      EXPECT_NEAR(sound_length(name), 2, 0.2) << options << name;
+    }
+  }
+}
+
 TEST_F(Video, SoundIsKeptAndCutWithTheFrames) {
   launch(fmt::format(
       "matroskamux name=m ! filesink location=in.mkv audiotestsrc num-buffers=40 samplesperbuffer=4410 ! "
@@ -307,13 +336,7 @@ TEST_F(Video, SoundIsKeptAndCutWithTheFrames) {
       for (int i = 0; i < frames; ++i) writer->write(input->next().value());
       writer->finish(ending);
 
-      const cli::SoundSource source = cli::open_input({.location = name})->sound(0, kForever);
-      ASSERT_TRUE(source) << name;
-      GstClockTime length = 0;
-      for (const auto sound = source(); const auto sample = sound->next();) {
-        length += GST_BUFFER_DURATION(gst_sample_get_buffer(sample.get()));
-      }
-      EXPECT_NEAR(cli::to_seconds(length), frames / 10.0, ending == cli::Ending::kComplete ? 0.06 : 0.22) << name;
+      EXPECT_NEAR(sound_length(name), frames / 10.0, ending == cli::Ending::kComplete ? 0.06 : 0.22) << name;
       fs::remove(name);
     }
   }
