@@ -1,9 +1,11 @@
 cli11_dep = dependency('CLI11', include_type: 'system')
 
 command_deps = [gstrpca_dep, tbb_dep, opencv_dep]
-foreach name : ['gstreamer-app-1.0', 'gstreamer-audio-1.0', 'libavcodec', 'libavutil', 'libjpeg', 'libpng', 'libtiff-4']
+foreach name : ['gstreamer-app-1.0', 'gstreamer-audio-1.0', 'libjpeg', 'libpng', 'libtiff-4']
   command_deps += dependency(name, include_type: 'system')
 endforeach
+# Only the headers: media/libav.cpp loads the library when it is needed.
+command_deps += dependency('libavcodec', include_type: 'system').partial_dependency(compile_args: true)
 
 command_sources = files(
   'cli/console.cpp',
@@ -33,6 +35,7 @@ command_sources = files(
   'media/ffv1_encoder.cpp',
   'media/frame_feed.cpp',
   'media/input.cpp',
+  'media/libav.cpp',
   'media/loss_counter.cpp',
   'media/mask_coder.cpp',
   'media/normaliser.cpp',

@@ -23,6 +23,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t kReadAhead = 3;
+const std::vector<std::uint64_t> kFirstPage{0};
 
 // The content decides, because a JPEG that is called .png is common.
 Picture read_picture(const fs::path& path, std::uint64_t page) {
@@ -43,19 +44,25 @@ Picture read_picture(const fs::path& path, std::uint64_t page) {
   return turn(from_image(image.pixels), image.orientation);
 }
 
+std::vector<std::uint64_t> pages_of(const fs::path& path) try {
+  return lower_case_extension(path).starts_with(".tif") ? tiff_pages(path) : kFirstPage;
+} catch (const std::runtime_error&) {
+  return kFirstPage;  // reading it will say what is wrong
+}
+
 class ImageInput final : public Input {
  public:
   ImageInput(std::vector<fs::path> files, const InputOptions& options) : options_{options} {
     start_gstreamer();
-    if (files.size() > 1) {
-      numbers_ = sequence_numbers(files);
-    } else if (lower_case_extension(files[0]).starts_with(".tif")) {
-      find_pages(files[0]);
+    // Microscopes split a long stack over several files. If the first is no stack, the others are not opened to see.
+    const bool stacks = pages_of(files[0]).size() > 1;
+    for (std::size_t file = 0; file < files.size(); ++file) {
+      for (const std::uint64_t page : stacks ? pages_of(files[file]) : kFirstPage) images_.push_back({file, page});
     }
-    count_ = std::max(files.size(), pages_.size());
+    if (files.size() > 1 && !stacks) numbers_ = sequence_numbers(files);
     facts_.name = options.location;
     facts_.repeatable = true;
-    facts_.duration = static_cast<double>(count_) / options.frame_rate;
+    facts_.duration = static_cast<double>(images_.size()) / options.frame_rate;
     facts_.files = std::move(files);
     if (const std::string holes = describe_holes(numbers_); !holes.empty() && !options.quiet) {
       warn(fmt::format("the numbering of '{}' lacks {}; the other images are used", facts_.name, holes));
@@ -63,10 +70,10 @@ class ImageInput final : public Input {
   }
 
   std::optional<Picture> next() override {
-    while (position_ < count_ && !stop_requested()) {
-      while (ahead_.size() < kReadAhead && position_ + ahead_.size() < count_) {
+    while (position_ < images_.size() && !stop_requested()) {
+      while (ahead_.size() < kReadAhead && position_ + ahead_.size() < images_.size()) {
         const std::size_t index = position_ + ahead_.size();
-        ahead_.push_back(std::async(std::launch::async, read_picture, file(index), pages_.empty() ? 0 : pages_[index]));
+        ahead_.push_back(std::async(std::launch::async, read_picture, file(index), images_[index].page));
       }
       auto reading = std::move(ahead_.front());
       ahead_.pop_front();
@@ -77,7 +84,7 @@ class ImageInput final : public Input {
         throw;
       } catch (const std::exception& error) {
         if (unreadable_++ == 0) first_problem_ = fmt::format("'{}': {}", file(index).string(), error.what());
-        if (count_ == 1) throw DamagedInput(error.what());
+        if (images_.size() == 1) throw DamagedInput(error.what());
       }
     }
     if (unreadable_ > 0 && !stop_requested()) throw DamagedInput(damage());
@@ -85,7 +92,7 @@ class ImageInput final : public Input {
   }
 
   void skip_to(double time) override {
-    const auto target = static_cast<std::size_t>(std::clamp(time * options_.frame_rate, 0.0, count_ - 1.0));
+    const auto target = static_cast<std::size_t>(std::clamp(time * options_.frame_rate, 0.0, images_.size() - 1.0));
     for (; position_ < target; ++position_) {
       if (!ahead_.empty()) ahead_.pop_front();
     }
@@ -93,21 +100,18 @@ class ImageInput final : public Input {
 
   [[nodiscard]] std::string damage() const override {
     if (unreadable_ == 0) return {};
-    return fmt::format("{} of {} images could not be read, first {}", unreadable_, count_, first_problem_);
+    return fmt::format("{} of {} images could not be read, first {}", unreadable_, images_.size(), first_problem_);
   }
 
   [[nodiscard]] const InputFacts& facts() const override { return facts_; }
 
  private:
-  void find_pages(const fs::path& path) {
-    try {
-      pages_ = tiff_pages(path);
-    } catch (const std::runtime_error&) {
-      pages_.clear();  // reading the first page will say what is wrong
-    }
-  }
+  struct Place {
+    std::size_t file;
+    std::uint64_t page;
+  };
 
-  [[nodiscard]] const fs::path& file(std::size_t index) const { return facts_.files[pages_.empty() ? index : 0]; }
+  [[nodiscard]] const fs::path& file(std::size_t index) const { return facts_.files[images_[index].file]; }
 
   [[nodiscard]] Picture stamped(const Picture& decoded, std::size_t index) const {
     GstVideoInfo info = decoded.info();
@@ -122,8 +126,7 @@ class ImageInput final : public Input {
   InputOptions options_;
   InputFacts facts_;
   std::vector<std::int64_t> numbers_;
-  std::vector<std::uint64_t> pages_;
-  std::size_t count_ = 0;
+  std::vector<Place> images_;
   std::size_t position_ = 0;
   std::deque<std::future<Picture>> ahead_;  // from position_ on
   int unreadable_ = 0;

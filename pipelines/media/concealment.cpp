@@ -7,7 +7,9 @@
 #include <mutex>
 #include <string_view>
 
+#include "media/deep_decoder.hpp"
 #include "media/libav.hpp"
+#include "media/probes.hpp"
 
 namespace rpca::cli {
 namespace {
@@ -17,7 +19,8 @@ std::mutex watches_mutex;
 std::map<const void*, std::atomic<bool>*> watches;  // by element, which is the `opaque` of its codec's context
 
 void read_log(void* source, int level, const char* format, va_list) {
-  if (level > AV_LOG_INFO || source == nullptr || *static_cast<const AVClass**>(source) != avcodec_get_class()) return;
+  if (level > AV_LOG_INFO || source == nullptr || *static_cast<const AVClass**>(source) != LIBAV(avcodec_get_class)())
+    return;
   const std::string_view text = format;
   if (!text.starts_with("concealing") && text.find("CRC mismatch") == std::string_view::npos) return;
   const std::scoped_lock lock{watches_mutex};
@@ -34,10 +37,11 @@ ConcealmentWatch::~ConcealmentWatch() {
 }
 
 void ConcealmentWatch::attach(GstElement* element) {
-  if (!GST_IS_VIDEO_DECODER(element)) return;
+  const std::string_view name = factory_name(element);
+  if (!GST_IS_VIDEO_DECODER(element) || !(name.starts_with("avdec_") || name == kDeepDecoder)) return;
   const std::scoped_lock lock{watches_mutex};
   watches[element] = &happened_;
-  av_log_set_callback(read_log);  // not sooner, because gst-libav sets its own when it loads
+  LIBAV(av_log_set_callback)(read_log);  // not sooner, because gst-libav sets its own when it loads
 }
 
 }  // namespace rpca::cli

@@ -37,7 +37,7 @@ GstVideoFormat output_format(const AVPixFmtDescriptor& pixel) {
 }
 
 void copy_component(AVFrame& from, const GstVideoFrame& to, int c) {
-  const AVPixFmtDescriptor& pixel = *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(from.format));
+  const AVPixFmtDescriptor& pixel = *LIBAV(av_pix_fmt_desc_get)(static_cast<AVPixelFormat>(from.format));
   const GstVideoFormatInfo& layout = *to.info.finfo;
   const unsigned spread_x = c == 0 ? 0 : pixel.log2_chroma_w - layout.w_sub[c];
   const unsigned spread_y = c == 0 ? 0 : pixel.log2_chroma_h - layout.h_sub[c];
@@ -53,8 +53,8 @@ void copy_component(AVFrame& from, const GstVideoFrame& to, int c) {
       std::memcpy(row, from.data[plane] + std::ptrdiff_t{y >> spread_y} * from.linesize[plane], width * step);
       continue;
     }
-    av_read_image_line(values.data(), const_cast<const std::uint8_t**>(from.data), from.linesize, &pixel, 0,
-                       y >> spread_y, c, static_cast<int>(values.size()), 0);
+    LIBAV(av_read_image_line)(values.data(), const_cast<const std::uint8_t**>(from.data), from.linesize, &pixel, 0,
+                              y >> spread_y, c, static_cast<int>(values.size()), 0);
     for (int x = 0; x < width; ++x, row += step) {
       const unsigned value = values[x >> spread_x] << widening;
       row[0] = value;
@@ -72,7 +72,7 @@ struct DeepDecoder {
 DeepDecoder& deep(GstVideoDecoder* decoder) { return *reinterpret_cast<DeepDecoder*>(decoder); }
 
 void follow_format(GstVideoDecoder* decoder, const AVFrame& picture) {
-  const GstVideoFormat format = output_format(*av_pix_fmt_desc_get(static_cast<AVPixelFormat>(picture.format)));
+  const GstVideoFormat format = output_format(*LIBAV(av_pix_fmt_desc_get)(static_cast<AVPixelFormat>(picture.format)));
   g_autoptr(GstVideoCodecState) state = gst_video_decoder_get_output_state(decoder);
   if (state != nullptr && GST_VIDEO_INFO_FORMAT(&state->info) == format && state->info.width == picture.width &&
       state->info.height == picture.height) {
@@ -107,16 +107,16 @@ GstFlowReturn give_picture(GstVideoDecoder* decoder, AVFrame& picture) {
 GstFlowReturn decode_packet(GstVideoDecoder* decoder, const AVPacket* packet) noexcept try {
   AVCodecContext* context = deep(decoder).context;
   if (context == nullptr) return packet == nullptr ? GST_FLOW_OK : GST_FLOW_NOT_NEGOTIATED;
-  const AvPtr<AVFrame> picture{av_frame_alloc()};
+  const AvPtr<AVFrame> picture{LIBAV(av_frame_alloc)()};
   GstFlowReturn flow = GST_FLOW_OK;
-  bool damaged = avcodec_send_packet(context, packet) < 0;
+  bool damaged = LIBAV(avcodec_send_packet)(context, packet) < 0;
   for (int result = 0; flow == GST_FLOW_OK && result != AVERROR(EAGAIN) && result != AVERROR_EOF;) {
-    result = avcodec_receive_frame(context, picture.get());
+    result = LIBAV(avcodec_receive_frame)(context, picture.get());
     if (result == 0) flow = give_picture(decoder, *picture);
     damaged |= result < 0 && result != AVERROR(EAGAIN) && result != AVERROR_EOF;
   }
   if (damaged) GST_ELEMENT_WARNING(decoder, STREAM, DECODE, ("some frames are damaged"), (nullptr));
-  if (packet == nullptr) avcodec_flush_buffers(context);
+  if (packet == nullptr) LIBAV(avcodec_flush_buffers)(context);
   return flow;
 } catch (const std::exception& error) {
   GST_ELEMENT_ERROR(decoder, STREAM, DECODE, ("%s", error.what()), (nullptr));
@@ -126,8 +126,8 @@ GstFlowReturn decode_packet(GstVideoDecoder* decoder, const AVPacket* packet) no
 GstFlowReturn drain_codec(GstVideoDecoder* decoder) { return decode_packet(decoder, nullptr); }
 
 GstFlowReturn take_coded_frame(GstVideoDecoder* decoder, GstVideoCodecFrame* frame) {
-  const AvPtr<AVPacket> packet{av_packet_alloc()};
-  const bool made = av_new_packet(packet.get(), static_cast<int>(gst_buffer_get_size(frame->input_buffer))) == 0;
+  const AvPtr<AVPacket> packet{LIBAV(av_packet_alloc)()};
+  const bool made = LIBAV(av_new_packet)(packet.get(), static_cast<int>(gst_buffer_get_size(frame->input_buffer))) == 0;
   gst_buffer_extract(frame->input_buffer, 0, packet->data, packet->size);
   packet->pts = frame->system_frame_number;
   gst_video_codec_frame_unref(frame);
@@ -136,12 +136,12 @@ GstFlowReturn take_coded_frame(GstVideoDecoder* decoder, GstVideoCodecFrame* fra
 }
 
 gboolean flush_codec(GstVideoDecoder* decoder) {
-  if (deep(decoder).context != nullptr) avcodec_flush_buffers(deep(decoder).context);
+  if (deep(decoder).context != nullptr) LIBAV(avcodec_flush_buffers)(deep(decoder).context);
   return TRUE;
 }
 
 gboolean close_codec(GstVideoDecoder* decoder) {
-  avcodec_free_context(&deep(decoder).context);
+  LIBAV(avcodec_free_context)(&deep(decoder).context);
   g_clear_pointer(&deep(decoder).input, gst_video_codec_state_unref);
   return TRUE;
 }
@@ -151,17 +151,17 @@ gboolean open_codec(GstVideoDecoder* decoder, GstVideoCodecState* state) {
   close_codec(decoder);
   const bool ffv1 = gst_structure_has_name(gst_caps_get_structure(state->caps, 0), "video/x-ffv");
   AvPtr<AVCodecContext> context{
-      avcodec_alloc_context3(avcodec_find_decoder(ffv1 ? AV_CODEC_ID_FFV1 : AV_CODEC_ID_HEVC))};
+      LIBAV(avcodec_alloc_context3)(LIBAV(avcodec_find_decoder)(ffv1 ? AV_CODEC_ID_FFV1 : AV_CODEC_ID_HEVC))};
   context->width = state->info.width;
   context->height = state->info.height;
   context->thread_count = 0;
   context->opaque = decoder;  // for ConcealmentWatch
   if (state->codec_data != nullptr) {
     const gsize size = gst_buffer_get_size(state->codec_data);
-    context->extradata = static_cast<std::uint8_t*>(av_mallocz(size + AV_INPUT_BUFFER_PADDING_SIZE));
+    context->extradata = static_cast<std::uint8_t*>(LIBAV(av_mallocz)(size + AV_INPUT_BUFFER_PADDING_SIZE));
     context->extradata_size = static_cast<int>(gst_buffer_extract(state->codec_data, 0, context->extradata, size));
   }
-  if (avcodec_open2(context.get(), nullptr, nullptr) < 0) return FALSE;
+  if (LIBAV(avcodec_open2)(context.get(), nullptr, nullptr) < 0) return FALSE;
   deep(decoder).context = context.release();
   deep(decoder).input = gst_video_codec_state_ref(state);
   return TRUE;
@@ -189,7 +189,7 @@ void init_deep_class(gpointer klass, gpointer) {
 
 void register_deep_decoder() {
   [[maybe_unused]] static const gboolean registered = gst_element_register(
-      nullptr, "rpcadeepdec", GST_RANK_PRIMARY + 1,
+      nullptr, kDeepDecoder, GST_RANK_PRIMARY + 1,
       g_type_register_static_simple(GST_TYPE_VIDEO_DECODER, "RpcaDeepDecoder", sizeof(GstVideoDecoderClass),
                                     init_deep_class, sizeof(DeepDecoder), nullptr, GTypeFlags{}));
 }

@@ -14,8 +14,8 @@ namespace {
 void check_encoding(int result) {
   if (result >= 0) return;
   std::array<char, AV_ERROR_MAX_STRING_SIZE> cause{};
-  throw std::runtime_error(
-      fmt::format("the FFV1 encoder failed: {}", av_make_error_string(cause.data(), cause.size(), result)));
+  LIBAV(av_strerror)(result, cause.data(), cause.size());
+  throw std::runtime_error(fmt::format("the FFV1 encoder failed: {}", cause.data()));
 }
 
 AVPixelFormat av_format(const GstVideoInfo& info) {
@@ -25,19 +25,19 @@ AVPixelFormat av_format(const GstVideoInfo& info) {
                        : info.finfo->h_sub[1] > 0    ? "yuv420p"
                        : info.finfo->w_sub[1] > 0    ? "yuv422p"
                                                      : "yuv444p";
-  return av_get_pix_fmt(bits > 8 ? fmt::format("{}{}le", layout, bits).c_str() : layout);
+  return LIBAV(av_get_pix_fmt)(bits > 8 ? fmt::format("{}{}le", layout, bits).c_str() : layout);
 }
 
 }  // namespace
 
 struct Ffv1Encoder::Codec {
-  AvPtr<AVCodecContext> context{avcodec_alloc_context3(avcodec_find_encoder(AV_CODEC_ID_FFV1))};
-  AvPtr<AVFrame> frame{av_frame_alloc()};
-  AvPtr<AVPacket> packet{av_packet_alloc()};
+  AvPtr<AVCodecContext> context{LIBAV(avcodec_alloc_context3)(LIBAV(avcodec_find_encoder)(AV_CODEC_ID_FFV1))};
+  AvPtr<AVFrame> frame{LIBAV(av_frame_alloc)()};
+  AvPtr<AVPacket> packet{LIBAV(av_packet_alloc)()};
 };
 
 Ffv1Encoder::Ffv1Encoder(const GstVideoInfo& info) : codec_{std::make_unique<Codec>()} {
-  av_log_set_level(AV_LOG_QUIET);
+  LIBAV(av_log_set_level)(AV_LOG_QUIET);
   AVCodecContext& context = *codec_->context;
   AVFrame& frame = *codec_->frame;
   frame.width = context.width = info.width;
@@ -50,7 +50,7 @@ Ffv1Encoder::Ffv1Encoder(const GstVideoInfo& info) : codec_{std::make_unique<Cod
   context.thread_count = 0;
   // Version 3 keeps the field order and has checksums, but needs room for its slices.
   if (std::min(info.width, info.height) >= 16) context.level = 3;
-  check_encoding(avcodec_open2(&context, nullptr, nullptr));
+  check_encoding(LIBAV(avcodec_open2)(&context, nullptr, nullptr));
 }
 
 Ffv1Encoder::~Ffv1Encoder() = default;
@@ -68,8 +68,8 @@ gst::BufferPtr Ffv1Encoder::encode(const Picture& picture) {
     frame.data[plane] = const_cast<std::uint8_t*>(view.planes[plane]);
     frame.linesize[plane] = static_cast<int>(view.strides[plane]);
   }
-  check_encoding(avcodec_send_frame(codec_->context.get(), &frame));
-  check_encoding(avcodec_receive_packet(codec_->context.get(), codec_->packet.get()));
+  check_encoding(LIBAV(avcodec_send_frame)(codec_->context.get(), &frame));
+  check_encoding(LIBAV(avcodec_receive_packet)(codec_->context.get(), codec_->packet.get()));
   return gst::BufferPtr{gst_buffer_new_memdup(codec_->packet->data, codec_->packet->size)};
 }
 

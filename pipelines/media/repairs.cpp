@@ -11,7 +11,7 @@
 namespace rpca::cli {
 namespace {
 
-// gst-libav crashes on a pixel format that it has no name for, such as 12-bit grey JPEG 2000. This complaint comes just
+// gst-libav crashes on a pixel format that it has no name for, such as 16-bit RGB. This complaint comes just
 // before.
 void exit_on_unknown_format(const char* domain, GLogLevelFlags level, const char* message, gpointer) {
   if (std::string_view{message}.find("format != GST_VIDEO_FORMAT_UNKNOWN") == std::string_view::npos) {

@@ -149,6 +149,12 @@ TEST_F(Command, EachMistakeGetsOneLineAndLeavesNothingBehind) {
   EXPECT_EQ(listing(), "in.y4m");
 }
 
+TEST_F(Command, APixelFormatThatWouldCrashGStreamerIsRefusedWithTheRemedy) {
+  succeed("ffmpeg -nostdin -v error -i in.y4m -frames:v 2 -c:v tiff -pix_fmt rgb48le deep.mov");
+  fail("rpca split deep.mov --mask m.mkv", 1, "pipe it in");
+  EXPECT_EQ(listing(), "deep.mov in.y4m");
+}
+
 TEST_F(Command, NoOutputReplacesTheInputOrAnotherOutput) {
   fs::create_symlink("in.y4m", "soft.y4m");
   fs::create_hard_link("in.y4m", "hard.y4m");

@@ -111,6 +111,9 @@ TEST_F(Images, ATiffStackGivesAFrameForEachPage) {
   const Pictures pages = read_whole("stack.tif");
   ASSERT_EQ(pages.size(), 3);
   EXPECT_EQ(to_image(pages[2]).at<std::uint16_t>(19, 3), 2002);
+
+  fs::copy_file("stack.tif", "stack_1.tif");
+  EXPECT_EQ(read_whole(".").size(), 6);
 }
 
 TEST_F(Images, AFolderIsTakenInNaturalOrderAndKeepsItsNumbers) {
