@@ -1,15 +1,19 @@
 // Events and time.
 
 #include <gtest/gtest.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <ctime>
+#include <filesystem>
+#include <functional>
 #include <future>
 #include <optional>
 #include <set>
 
 #include "plugins/caps.hpp"
 #include "plugins/video.hpp"
+#include "rpca/model_file.hpp"
 #include "support/scores.hpp"
 #include "support/test_pipeline.hpp"
 
@@ -222,25 +226,49 @@ TEST_P(EitherElement, LatencyIncludesHeldFrames) {
   }
 }
 
-TEST(Stream, FlushCancelsTheSolve) {
-  // The drain's first frame waits for a solve on every pixel. Work is counted in CPU time, which load does not change.
-  const SyntheticScene scene{{.width = 64, .height = 48, .pixel = "GRAY8", .actors = {crossing(0, 4)}}};
+// `job` waits for a solve on every pixel. Work is counted in CPU time, which load does not change.
+void expect_flush_to_cancel(const std::function<void(FedPipeline&)>& prepare,
+                            const std::function<void(FedPipeline&)>& job) {
   const auto work = [&](std::optional<std::clock_t> flush_after) {
-    FedPipeline pipeline{"rpca name=e sketch-pixels=0 window=160 lookahead=20 ! fakesink num-buffers=1"};
-    pipeline.start(scene);
-    pipeline.push(scene, 0, 330);
+    FedPipeline pipeline{"rpca name=e sketch-pixels=0 window=160 ! fakesink num-buffers=1"};
+    prepare(pipeline);
     const std::clock_t start = std::clock();
-    auto draining =
-        std::async(std::launch::async, [&] { pipeline.send(gst_event_new_segment_done(GST_FORMAT_TIME, 0)); });
+    auto running = std::async(std::launch::async, job, std::ref(pipeline));
     if (flush_after) {
       wait_until([&] { return std::clock() - start > *flush_after; });
       pipeline.send(gst_event_new_flush_start());
     }
-    draining.get();
+    running.get();
     return std::clock() - start;
   };
   const std::clock_t whole = work(std::nullopt);
   EXPECT_LT(work(whole / 10), whole * 3 / 4);
+}
+
+TEST(Stream, FlushCancelsTheSolve) {
+  const SyntheticScene scene{{.width = 64, .height = 48, .pixel = "GRAY8", .actors = {crossing(0, 4)}}};
+  expect_flush_to_cancel(
+      [&](FedPipeline& pipeline) {
+        pipeline.set("e", "lookahead", "20");
+        pipeline.start(scene);
+        pipeline.push(scene, 0, 330);
+      },
+      [](FedPipeline& pipeline) { pipeline.send(gst_event_new_segment_done(GST_FORMAT_TIME, 0)); });
+}
+
+TEST(Stream, FlushCancelsTheSolveOfALoadedModel) {
+  const SyntheticScene scene{{.width = 64, .height = 48, .pixel = "GRAY8"}};
+  Snapshot model{scene.format(), {}};
+  for (int i = 0; i < 160; ++i) model.samples.push_back({(160 - i) / 10.0, scene.frame(i)});
+  const std::string file = testing::TempDir() + "flush-" + std::to_string(getpid()) + ".model";
+  save_model(model, file);
+  expect_flush_to_cancel(
+      [&](FedPipeline& pipeline) {
+        pipeline.set("e", "load-model", file);
+        pipeline.start(scene);
+      },
+      [&](FedPipeline& pipeline) { pipeline.push(scene, 0, 1); });
+  std::filesystem::remove(file);
 }
 
 TEST(Stream, AwkwardTimesLoseNoFrameAndStillSeparate) {

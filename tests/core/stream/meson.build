@@ -2,8 +2,8 @@ test(
   'stream',
   executable(
     'stream-test',
-    files('engine_test.cpp', 'plate_test.cpp', 'playback.cpp', 'scenes_test.cpp'),
-    dependencies: [gtest_dep, scene_dep],
+    files('engine_test.cpp', 'plate_test.cpp', 'playback.cpp', 'scenes_test.cpp', 'workers_test.cpp'),
+    dependencies: [gtest_dep, scene_dep, rpca_internal_dep],
     override_options: test_options,
   ),
   timeout: 300,
