@@ -226,10 +226,30 @@ class Nut final : public Container {
   }
 };
 
+// Each picture and each extension is a head, and then blocks of data up to an empty one.
 class Gif final : public Container {
-  [[nodiscard]] std::string_view judge_end(Offset, std::string_view tail) const override {
-    return without_padding(tail).ends_with(';') ? "" : kCutInFrame;
+  Offset step(Offset at, std::string_view look) override {
+    const auto palette = [&](std::size_t flags) { return (look[flags] & 0x80) != 0 ? 6 << (look[flags] & 7) : 0; };
+    Offset length = kBroken;
+    if (closed_) return kBroken;  // a hole may look like the end, so only an appendix may follow
+    if (at == 0) {
+      length = 13 + palette(10);
+    } else if (in_data_) {
+      length = 1 + big_endian(look, 0);
+      in_data_ = length > 1;
+    } else if (look[0] == ';') {
+      closed_ = true;
+      return 1;
+    } else if (look[0] == '!' || look[0] == ',') {
+      length = look[0] == '!' ? 2 : 11 + palette(9);
+      in_data_ = true;
+    }
+    promise(at + length + 1);  // the closing ';' at least
+    return length;
   }
+
+  bool in_data_ = false;
+  bool closed_ = false;
 };
 
 class AnimatedPng final : public Container {

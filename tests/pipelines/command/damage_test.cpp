@@ -29,6 +29,7 @@ class Damage : public Video {
                  {"a.ogv", "-q:v 10 -page_duration 100000"},
                  {"a.ivf", "-c:v libvpx -deadline realtime -b:v 1M"},
                  {"a.mxf", "-vf scale=256:120 -c:v dnxhd -profile:v dnxhr_lb -pix_fmt yuv422p"},
+                 {"a.gif", ""},
                  {"a.mpg", kMpeg2},
                  {"a.ts", kX264},
                  {"a.m2ts", kX264}});
@@ -62,7 +63,7 @@ class Damage : public Video {
 TEST_F(Damage, AFileThatIsCutOffGivesItsGoodFramesAndSaysHowFarItGot) {
   std::vector<std::string> names = make({{"a.wmv", "-q:v 1"},
                                          {"a.nut", "-c:v ffv1"},
-                                         {"a.gif", ""},
+
                                          {"a.mjpeg", ""},
                                          {"a.mjpg", "-f mpjpeg"},
                                          {"a.y4m", ""}});
