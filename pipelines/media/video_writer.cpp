@@ -75,6 +75,10 @@ class VideoWriter final : public Writer {
   void finish(Ending ending) override {
     if (!feed_) return;
     if (sound_source_ != nullptr && ending == Ending::kPartial) drop_sound_past_end();
+    if (sound_source_ != nullptr && ending == Ending::kComplete && sound_time_ + kSoundLead < end_) {
+      warn(
+          fmt::format("'{}' has sound only up to {:.1f} s: no more could be read", file_.name().string(), sound_time_));
+    }
     if (sound_sample_) gst_app_src_end_of_stream(sound_source_);
     naming_errors([&] { feed_->drain(); });
     feed_.reset();

@@ -220,6 +220,11 @@ TEST_F(Command, AHoleInASequenceIsNamedOnce) {
   EXPECT_EQ(listing("out"), "0.png 1.png 10.png 11.png 2.png 3.png 4.png 5.png 6.png 7.png 9.png");
 }
 
+TEST_F(Command, SoundThatEndsEarlyIsNamed) {
+  succeed("ffmpeg -nostdin -v error -i in.y4m -f lavfi -i sine=d=3 in.mp4");
+  fail("rpca split in.mp4 --background b.mp4", 0, "has sound only up to 3.0 s");
+}
+
 TEST_F(Command, ProgressShowsOnATerminal) {
   const Outcome outcome = run("script -qec 'rpca split in.y4m --mask m.y4m' /dev/null </dev/null");
   EXPECT_EQ(outcome.status, 0);

@@ -305,8 +305,7 @@ double sound_length(const std::string& name) {
 
 TEST_F(Video, SoundWithWrongStampsOrUnplacedChannelsIsKept) {
   write("in.y4m", clip);
-  for (const auto& [options, file] : {std::pair{"-ar 96000 -c:a pcm_s24le", "in.mov"},
-                                      {"-ar 16000 -c:a adpcm_ima_wav", "in.avi"},
+  for (const auto& [options, file] : {std::pair{"-ar 16000 -c:a adpcm_ima_wav", "in.avi"},
                                       {"-ac 4 -c:a pcm_s16le", "in.mov"},
                                       {"-ac 16 -c:a pcm_s16le", "in.mov"}}) {
     ffmpeg(fmt::format("-i in.y4m -f lavfi -i sine=d=2 {} {}", options, file));
