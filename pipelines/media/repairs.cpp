@@ -11,7 +11,7 @@
 namespace rpca::cli {
 namespace {
 
-// gst-libav crashes on a pixel format that it has no name for, such as 16-bit RGB, just after this complaint.
+// gst-libav crashes on a pixel format that it has no name for, such as 16-bit YUV, just after this complaint.
 void exit_on_unknown_format(const char* domain, GLogLevelFlags level, const char* message, gpointer) {
   if (std::string_view{message}.find("format != GST_VIDEO_FORMAT_UNKNOWN") == std::string_view::npos) {
     g_log_default_handler(domain, level, message, nullptr);

@@ -150,9 +150,9 @@ TEST_F(Command, EachMistakeGetsOneLineAndLeavesNothingBehind) {
 }
 
 TEST_F(Command, APixelFormatThatWouldCrashGStreamerIsRefusedWithTheRemedy) {
-  succeed("ffmpeg -nostdin -v error -i in.y4m -frames:v 2 -c:v tiff -pix_fmt rgb48le deep.mov");
-  fail("rpca split deep.mov --mask m.mkv", 1, "pipe it in");
-  EXPECT_EQ(listing(), "deep.mov in.y4m");
+  succeed("ffmpeg -nostdin -v error -i in.y4m -frames:v 2 -c:v ffvhuff -pix_fmt yuv420p16le deep.nut");
+  fail("rpca split deep.nut --mask m.mkv", 1, "pipe it in");
+  EXPECT_EQ(listing(), "deep.nut in.y4m");
 }
 
 TEST_F(Command, NoOutputReplacesTheInputOrAnotherOutput) {
