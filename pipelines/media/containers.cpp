@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cctype>
+#include <utility>
 
 namespace rpca::cli {
 namespace {
@@ -58,6 +59,8 @@ class Avi final : public Container {
     const std::string_view id = look.substr(0, 4);
     const Offset size = little_endian(look, 4, 4);
     const bool sized = size > 4 && size != UINT32_MAX;
+    // A byte should follow each chunk of odd size, but some writers go straight on to the next frame.
+    if (std::exchange(odd_, false) && !names_frame(id)) return 1;
     if (id == "RIFF" && at > 0 && look.substr(8, 4) == "AVI ") return meet_second_file();
     if (id == "RIFF" || id == "LIST") {
       if (id == "RIFF" && sized) promise(at + 8 + size);
@@ -67,14 +70,23 @@ class Avi final : public Container {
     const auto is_lower = [](unsigned char c) { return std::islower(c) != 0 || std::isdigit(c) != 0; };
     if (std::ranges::all_of(id, is_lower) || id == "JUNK" || (at >= frames_end_ && id[0] >= 'A' && id[0] <= 'Z')) {
       if (at < frames_end_) promise(std::max(promised(), at + 8 + size));
-      return 8 + size + size % 2;
+      odd_ = size % 2 != 0;
+      return 8 + size;
     }
+    if (at >= frames_end_) return kChainEnds;
     // Some cameras start each frame on a sector of the disk.
-    if (const std::size_t zeros = look.find_first_not_of('\0'); zeros > 0 && zeros < 512) return zeros;
-    return at < frames_end_ ? kBroken : kChainEnds;
+    const Offset zeros = std::min<Offset>(look.find_first_not_of('\0'), frames_end_ - at);
+    return zeros > 0 && zeros < 512 ? zeros : kBroken;
+  }
+
+  // Such as "00dc": the number of a track, and a kind.
+  static bool names_frame(std::string_view id) {
+    const auto within = [&](int i, char low, char high) { return id[i] >= low && id[i] <= high; };
+    return within(0, '0', '9') && within(1, '0', '9') && within(2, 'a', 'z') && within(3, 'a', 'z');
   }
 
   Offset frames_end_ = 0;
+  bool odd_ = false;
 };
 
 // Goes into the segment and its clusters. In a file that was written live their sizes are unknown.

@@ -45,8 +45,9 @@ Flaw StructureCheck::judge(Offset size) {
   if (!container_) return {};
   const Offset promised = container_->promised();
   if (promised > size) return {fmt::format("it is cut off at {} of at least {} bytes", size, promised)};
-  if (container_->joined())
+  if (container_->joined()) {
     return {"it is several files end to end, and only the first can be read; join them with ffmpeg"};
+  }
   if (broken_at_ && (*broken_at_ < promised || !is_appendix(size - *broken_at_, size))) {
     return {fmt::format("it is damaged near byte {}", *broken_at_), true};
   }

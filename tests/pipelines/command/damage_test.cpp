@@ -122,6 +122,22 @@ TEST_F(Damage, NotesThatARecorderAppendsAreNoDamage) {
   }
 }
 
+TEST_F(Damage, AviFramesMayBePaddedInAnyWayThatCamerasDo) {
+  const auto chunk = [](const char* id, const std::string& body) {
+    const auto size = static_cast<std::uint32_t>(body.size());
+    return id + std::string(reinterpret_cast<const char*>(&size), sizeof size) + body;
+  };
+  const auto flaw_with = [&](const std::string& padding) {
+    const std::string frame = chunk("00dc", "odd") + padding;
+    write_bytes("a.avi", chunk("RIFF", "AVI " + chunk("LIST", "movi" + frame + frame + frame)));
+    return cli::find_flaw("a.avi").text;
+  };
+  for (const std::string& padding : {""s, "\0"s, "7"s, std::string(501, '\0')}) {
+    EXPECT_EQ(flaw_with(padding), "") << padding.size();
+  }
+  EXPECT_EQ(flaw_with("\0\xff\xff"s), "it is damaged near byte 36");
+}
+
 TEST_F(Damage, FilesThatWereJoinedWithCatDoNotPassForTheFirst) {
   for (const std::string& name : make({{"a.mp4", kX264}, {"a.mkv", kX264}, {"a.avi", ""}})) {
     EXPECT_EQ(occurrences(expect_not_whole(contents(name) + contents(name), name).problem, "several files"), 1) << name;
