@@ -26,11 +26,13 @@ subdir('stream')
 
 core_includes = include_directories('.', 'include')
 core_deps = [threads_dep, tbb_dep, fmt_dep, eigen_dep, highway_dep, opencv_dep, dependency('zlib')]
+# Highway shuns its portable fallback because GCC 12.2's vectoriser gets its products wrong on CPUs such as 32-bit Arm.
+kernel_args = host_machine.cpu_family() in ['x86_64', 'aarch64'] ? [] : ['-fno-tree-vectorize']
 # Each kernel file includes itself once for every target, so it cannot share a unity build with another.
 libkernels = static_library(
   'kernels',
   kernel_sources,
-  cpp_args: pixel_loop_args,
+  cpp_args: pixel_loop_args + kernel_args,
   include_directories: core_includes,
   dependencies: core_deps,
   override_options: ['unity=off'],
