@@ -9,6 +9,8 @@
 #include <opencv2/imgproc.hpp>
 #include <stdexcept>
 
+#include "image/grid.hpp"
+
 namespace rpca {
 namespace {
 
@@ -59,12 +61,6 @@ cv::Range pixels(double start, double length, int side) {
   return {first, std::clamp(cvRound((start + length) * side), first + 1, side)};
 }
 
-cv::Mat as_mat(const VideoFormat& format, ConstFrameView view) {
-  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): cv::Mat has no read-only form
-  return {format.height, format.width, CV_8UC1, const_cast<std::uint8_t*>(view.planes[0]),
-          static_cast<std::size_t>(view.strides[0])};
-}
-
 }  // namespace
 
 std::vector<Zone> parse_zones(std::string_view text) {
@@ -78,13 +74,13 @@ std::vector<Zone> parse_zones(std::string_view text) {
 Frame draw_zones(std::span<const Zone> zones, const Frame& picture, const VideoFormat& format) {
   if (zones.empty() && !picture.view()) return {};
   Frame result{format.mask_format()};
-  cv::Mat canvas = as_mat(result.format(), result.view());
+  cv::Mat canvas = plane_of(result);
   if (picture.view()) {
     if (picture.format().pixel != result.format().pixel) {
       throw std::invalid_argument(
           fmt::format("a picture of zones must be GRAY8, not {}", picture.format().pixel->name));
     }
-    cv::resize(as_mat(picture.format(), picture.view()), canvas, canvas.size(), 0, 0, cv::INTER_AREA);
+    cv::resize(plane_of(picture), canvas, canvas.size(), 0, 0, cv::INTER_AREA);
   }
   for (const Zone& zone : zones) {
     canvas(pixels(zone.y, zone.height, format.height), pixels(zone.x, zone.width, format.width)).setTo(255);

@@ -80,8 +80,10 @@ void Observer::draw_background(const Model& model) {
 void Observer::find_objects(const Noise& noise, const Settings& settings) {
   evidence_.gather(seen_, noise, settings.sensitivity);
   BitMask& mask = seen_.mask = evidence_.changed;
+  Regions changes;
   if (mask.any()) {
-    if (!settings.shadows) remove_shadows(evidence_, seen_, mask);
+    changes.find(mask);
+    if (!settings.shadows) remove_shadows(evidence_, changes, seen_, mask);
     if (uses(Step::kCleanUp)) clean_up(evidence_, mask);
   }
   seen_.coverage = static_cast<float>(mask.count()) / static_cast<float>(mask.size().area());
@@ -89,8 +91,6 @@ void Observer::find_objects(const Noise& noise, const Settings& settings) {
   seen_.covered = mask;
   if (seen_.coverage > 0) {
     // An object's shadow is no more to be learned than the object is.
-    Regions changes;
-    changes.find(evidence_.changed);
     const std::vector<int> objects = changes.overlaps(mask);
     changes.fill(seen_.covered, true, [&](int i) { return objects[i] * 5 > changes.regions()[i].area; });
   }

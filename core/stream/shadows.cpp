@@ -15,7 +15,7 @@ constexpr float kShowingShare = 0.4F;
 
 }  // namespace
 
-void remove_shadows(const Evidence& evidence, const Observation& seen, BitMask& mask) {
+void remove_shadows(const Evidence& evidence, const Regions& wholes, const Observation& seen, BitMask& mask) {
   // What lies between solid parts belongs to them: a shadow sticks out.
   BitMask solid = evidence.solid;
   solid.close(BitMask::kMaxRadius) &= mask;
@@ -27,8 +27,6 @@ void remove_shadows(const Evidence& evidence, const Observation& seen, BitMask& 
   const std::vector<Texture> textures = compare_textures(patches, seen, inside.erode(2));
   const std::vector<int> edges = patches.overlaps(evidence.new_edges);
 
-  Regions wholes;
-  wholes.find(mask);
   const std::vector<int> solid_cells = wholes.overlaps(solid);
   BitMask anchored = mask.blank();
   wholes.fill(anchored, true, [&](int i) { return solid_cells[i] > kSolidShare * wholes.regions()[i].area; });

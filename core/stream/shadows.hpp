@@ -1,5 +1,6 @@
 #pragma once
 
+#include "image/regions.hpp"
 #include "stream/evidence.hpp"
 
 namespace rpca {
@@ -8,6 +9,7 @@ namespace rpca {
 ///
 /// A darker patch of the background's colour is a shadow if the background's texture shows through it. Where there is
 /// no texture to judge by, it is one if its outline is soft or it hangs on a solid object.
-void remove_shadows(const Evidence& evidence, const Observation& seen, BitMask& mask);
+/// `wholes` are the regions of `mask`.
+void remove_shadows(const Evidence& evidence, const Regions& wholes, const Observation& seen, BitMask& mask);
 
 }  // namespace rpca
