@@ -54,11 +54,11 @@ class ImageInput final : public Input {
  public:
   ImageInput(std::vector<fs::path> files, const InputOptions& options) : options_{options} {
     start_gstreamer();
+    add_pages(0, pages_of(files[0]));
     // Microscopes split a long stack over several files. If the first is no stack, the others are not opened to see.
-    const bool stacks = pages_of(files[0]).size() > 1;
-    for (std::size_t file = 0; file < files.size(); ++file) {
-      for (const std::uint64_t page : stacks ? pages_of(files[file]) : kFirstPage) images_.push_back({file, page});
-    }
+    const bool stacks = images_.size() > 1;
+    for (std::size_t file = 1; file < files.size(); ++file)
+      add_pages(file, stacks ? pages_of(files[file]) : kFirstPage);
     if (files.size() > 1 && !stacks) numbers_ = sequence_numbers(files);
     facts_.name = options.location;
     facts_.repeatable = true;
@@ -110,6 +110,10 @@ class ImageInput final : public Input {
     std::size_t file;
     std::uint64_t page;
   };
+
+  void add_pages(std::size_t file, const std::vector<std::uint64_t>& pages) {
+    for (const std::uint64_t page : pages) images_.push_back({file, page});
+  }
 
   [[nodiscard]] const fs::path& file(std::size_t index) const { return facts_.files[images_[index].file]; }
 

@@ -31,10 +31,6 @@ Offset little_endian(std::string_view bytes, std::size_t at, std::size_t count) 
 // No sum of two such lengths overflows, and no file is as long.
 Offset bounded(Offset length) { return std::min(length, Offset{1} << 60); }
 
-std::string_view without_padding(std::string_view tail) {
-  return tail.substr(0, tail.find_last_not_of("\0\r\n"sv) + 1);
-}
-
 // Phones and recorders append data of their own, so only boxes that hold frames or their index count.
 class Mp4 final : public Container {
   Offset step(Offset at, std::string_view look) override {
@@ -218,7 +214,7 @@ class TransportStream final : public Container {
 // A stream without a container states no length. Space that was set aside for it and never filled still shows.
 class BareStream : public Container {
   [[nodiscard]] std::string_view judge_end(Offset, std::string_view tail) const override {
-    return without_padding(tail).empty() ? "it is cut off, and ends in empty space" : "";
+    return tail.find_first_not_of("\0\r\n"sv) == std::string_view::npos ? "it is cut off, and ends in empty space" : "";
   }
 };
 

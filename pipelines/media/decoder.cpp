@@ -62,7 +62,7 @@ Decoder::Decoder(const std::string& uri, Track track)
   const auto added = +[](Decoder* self, GstBin*, GstElement* element) { self->on_element(element); };
   g_signal_connect_swapped(source, "deep-element-added", G_CALLBACK(added), this);
 
-  if (!uri.starts_with("file:")) {
+  if (track == Track::kVideo && !uri.starts_with("file:")) {
     const auto made = +[](Decoder* self, GstElement* reader) { self->download_.attach(reader); };
     g_signal_connect_swapped(source, "source-setup", G_CALLBACK(made), this);
   }

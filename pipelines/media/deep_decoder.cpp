@@ -2,15 +2,13 @@
 
 #include <gst/video/video.h>
 
-#include <algorithm>
-#include <array>
 #include <cstdint>
 #include <cstring>
 #include <exception>
-#include <utility>
 #include <vector>
 
 #include "media/libav.hpp"
+#include "media/picture.hpp"
 #include "plugins/handles.hpp"
 #include "plugins/video.hpp"
 
@@ -22,18 +20,8 @@ constexpr const char* kCodedCaps = "video/x-ffv; video/x-h265, chroma-format=(st
 // The smallest format that loses nothing but alpha.
 GstVideoFormat output_format(const AVPixFmtDescriptor& pixel) {
   const int depth = pixel.comp[0].depth;
-  if (pixel.nb_components < 3) return depth > 8 ? GST_VIDEO_FORMAT_GRAY16_LE : GST_VIDEO_FORMAT_GRAY8;
   if ((pixel.flags & AV_PIX_FMT_FLAG_RGB) != 0) return depth > 8 ? GST_VIDEO_FORMAT_RGBA64_LE : GST_VIDEO_FORMAT_BGRx;
-  for (const GstVideoFormat format :
-       {GST_VIDEO_FORMAT_I420, GST_VIDEO_FORMAT_Y42B, GST_VIDEO_FORMAT_Y444, GST_VIDEO_FORMAT_I420_10LE,
-        GST_VIDEO_FORMAT_I422_10LE, GST_VIDEO_FORMAT_Y444_10LE}) {
-    const GstVideoFormatInfo& layout = *gst_video_format_get_info(format);
-    if (std::cmp_greater_equal(layout.depth[0], depth) && layout.w_sub[1] <= pixel.log2_chroma_w &&
-        layout.h_sub[1] <= pixel.log2_chroma_h) {
-      return format;
-    }
-  }
-  return GST_VIDEO_FORMAT_Y444_16LE;
+  return planar_format({pixel.nb_components < 3, depth, pixel.log2_chroma_w, pixel.log2_chroma_h});
 }
 
 void copy_component(AVFrame& from, const GstVideoFrame& to, int c) {
@@ -45,6 +33,7 @@ void copy_component(AVFrame& from, const GstVideoFrame& to, int c) {
   const int width = GST_VIDEO_FRAME_COMP_WIDTH(&to, c);
   const int step = layout.pixel_stride[c];
   const bool same_rows = widening == 0 && spread_x == 0 && step == pixel.comp[c].step && step <= 2;
+  const auto read_line = LIBAV(av_read_image_line);
   std::vector<std::uint16_t> values(GST_VIDEO_SUB_SCALE(spread_x, width));
   for (int y = 0; y < GST_VIDEO_FRAME_COMP_HEIGHT(&to, c); ++y) {
     std::uint8_t* row = GST_VIDEO_FRAME_COMP_DATA(&to, c) + std::ptrdiff_t{y} * GST_VIDEO_FRAME_COMP_STRIDE(&to, c);
@@ -53,8 +42,8 @@ void copy_component(AVFrame& from, const GstVideoFrame& to, int c) {
       std::memcpy(row, from.data[plane] + std::ptrdiff_t{y >> spread_y} * from.linesize[plane], width * step);
       continue;
     }
-    LIBAV(av_read_image_line)(values.data(), const_cast<const std::uint8_t**>(from.data), from.linesize, &pixel, 0,
-                              y >> spread_y, c, static_cast<int>(values.size()), 0);
+    read_line(values.data(), const_cast<const std::uint8_t**>(from.data), from.linesize, &pixel, 0, y >> spread_y, c,
+              static_cast<int>(values.size()), 0);
     for (int x = 0; x < width; ++x, row += step) {
       const unsigned value = values[x >> spread_x] << widening;
       row[0] = value;

@@ -43,13 +43,18 @@ GstVideoInfo reformat(const GstVideoInfo& info, GstVideoFormat format) {
   return reformat(info, format, info.width, info.height);
 }
 
-GstVideoFormat planar_format(const GstVideoInfo& info) {
-  const unsigned bits = GST_VIDEO_INFO_COMP_DEPTH(&info, 0);
-  if (GST_VIDEO_INFO_IS_GRAY(&info)) return bits > 8 ? GST_VIDEO_FORMAT_GRAY16_LE : GST_VIDEO_FORMAT_GRAY8;
+GstVideoFormat planar_format(const Sampling& sampling) {
+  const auto [grey, bits, shift_x, shift_y] = sampling;
+  if (grey) return bits > 8 ? GST_VIDEO_FORMAT_GRAY16_LE : GST_VIDEO_FORMAT_GRAY8;
   if (bits > 10) return GST_VIDEO_FORMAT_Y444_16LE;
-  if (info.finfo->h_sub[1] > 0) return bits > 8 ? GST_VIDEO_FORMAT_I420_10LE : GST_VIDEO_FORMAT_I420;
-  if (info.finfo->w_sub[1] > 0) return bits > 8 ? GST_VIDEO_FORMAT_I422_10LE : GST_VIDEO_FORMAT_Y42B;
-  return bits > 8 ? GST_VIDEO_FORMAT_Y444_10LE : GST_VIDEO_FORMAT_Y444;
+  if (shift_x == 0) return bits > 8 ? GST_VIDEO_FORMAT_Y444_10LE : GST_VIDEO_FORMAT_Y444;
+  if (shift_y == 0) return bits > 8 ? GST_VIDEO_FORMAT_I422_10LE : GST_VIDEO_FORMAT_Y42B;
+  return bits > 8 ? GST_VIDEO_FORMAT_I420_10LE : GST_VIDEO_FORMAT_I420;
+}
+
+GstVideoFormat planar_format(const GstVideoInfo& info) {
+  return planar_format({GST_VIDEO_INFO_IS_GRAY(&info), static_cast<int>(GST_VIDEO_INFO_COMP_DEPTH(&info, 0)),
+                        info.finfo->w_sub[1], info.finfo->h_sub[1]});
 }
 
 // Even a new picture is mapped only for reading: it is plain memory, and a write lock would keep encoders out.

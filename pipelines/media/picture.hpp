@@ -49,7 +49,15 @@ class Picture {
 [[nodiscard]] GstVideoInfo reformat(const GstVideoInfo& info, GstVideoFormat format, int width, int height);
 [[nodiscard]] GstVideoInfo reformat(const GstVideoInfo& info, GstVideoFormat format);
 
-/// The smallest planar YUV or grey format of pixel_formats() that has the depth and chroma detail of `info`.
+struct Sampling {
+  bool grey = false;
+  int bits = 8;
+  unsigned shift_x = 0;  ///< log2 of the chroma's subsampling
+  unsigned shift_y = 0;
+};
+
+/// The smallest planar YUV or grey format of pixel_formats() that has this depth and chroma detail.
+[[nodiscard]] GstVideoFormat planar_format(const Sampling& sampling);
 [[nodiscard]] GstVideoFormat planar_format(const GstVideoInfo& info);
 
 /// Describes the mask that belongs to frames like `info`.
