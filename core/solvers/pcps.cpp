@@ -1,6 +1,7 @@
 // Principal component pursuit with side information W (Xue, Panagakis and Zafeiriou 2017):
 //   min |D|_* + kappa |D - W|_* + lambda |E|_1 with X = D + E.
 
+#include "linalg/quantile.hpp"
 #include "solvers/consensus.hpp"
 
 namespace rpca::solvers {
@@ -16,7 +17,7 @@ Matrix row_medians(const Problem& problem) {
     for (std::size_t i = tiling.first_row(t); i < tiling.first_row(t) + tiling.rows_in(t); ++i) {
       std::ranges::copy(problem.data.values().subspan(i * n, n), row.begin());
 
-      medians(i, 0) = median(row);
+      medians(i, 0) = median_of(row);
     }
   });
   return medians;

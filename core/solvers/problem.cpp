@@ -24,12 +24,6 @@ SolverSummary iterate(const SolverOptions& options, double mu, const Schedule& s
   return summary;
 }
 
-float median(std::span<float> values) {
-  const auto middle = values.begin() + static_cast<std::ptrdiff_t>(values.size() / 2);
-  std::ranges::nth_element(values, middle);
-  return *middle;
-}
-
 Matrix to_matrix(const Block<float>& block) {
   Matrix matrix{block.rows(), block.cols()};
   for (std::size_t i = 0; i < block.rows(); ++i) std::copy_n(block.view().row(i), block.cols(), &matrix(i, 0));

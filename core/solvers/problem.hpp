@@ -71,9 +71,6 @@ struct Schedule {
 [[nodiscard]] SolverSummary iterate(const SolverOptions& options, double mu, const Schedule& schedule,
                                     const std::function<StepResult(Penalty)>& step);
 
-/// Reorders `values`.
-[[nodiscard]] float median(std::span<float> values);
-
 [[nodiscard]] Matrix to_matrix(const Block<float>& block);
 
 [[nodiscard]] Parts solve_arpca(const Problem& problem);

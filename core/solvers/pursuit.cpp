@@ -3,6 +3,7 @@
 
 #include <numeric>
 
+#include "linalg/quantile.hpp"
 #include "linalg/spectrum.hpp"
 #include "solvers/problem.hpp"
 
@@ -105,7 +106,7 @@ Parts refit(const Problem& problem, Parts parts, int round) {
     for (std::size_t i = 0; i < tile.cols(); ++i) {
       for (std::size_t j = 0; j < row.size(); ++j) row[j] = std::abs(tile(j, i));
       // A row that is off everywhere was fitted badly, and is not a row of outliers.
-      const double scale = doubt + 2 * median(row);
+      const double scale = doubt + 2 * median_of(row);
       for (std::size_t j = 0; j < row.size(); ++j)
         tile(j, i) = static_cast<float>(std::max(least, trust / (1 + tile(j, i) * tile(j, i) / (scale * scale))));
     }

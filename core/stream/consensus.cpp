@@ -4,10 +4,10 @@
 #include <opencv2/imgproc.hpp>
 
 #include "image/grid.hpp"
+#include "linalg/quantile.hpp"
 #include "stream/habits.hpp"
 #include "stream/observer.hpp"
 #include "stream/parallel.hpp"
-#include "stream/quantile.hpp"
 #include "stream/scene_watch.hpp"
 
 namespace rpca {

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "image/grid.hpp"
+#include "linalg/quantile.hpp"
 #include "stream/ablation.hpp"
 #include "stream/parallel.hpp"
-#include "stream/quantile.hpp"
 
 namespace rpca {
 namespace {

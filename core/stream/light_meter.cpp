@@ -5,9 +5,9 @@
 
 #include "image/grid.hpp"
 #include "image/smooth_field.hpp"
+#include "linalg/quantile.hpp"
 #include "stream/ablation.hpp"
 #include "stream/parallel.hpp"
-#include "stream/quantile.hpp"
 
 namespace rpca {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "linalg/quantile.hpp"
 #include "linalg/symmetric_eigen.hpp"
 #include "solvers/window_solver.hpp"
-#include "stream/quantile.hpp"
 
 namespace rpca {
 namespace {

@@ -1,8 +1,8 @@
 #include "stream/update.hpp"
 
+#include "linalg/quantile.hpp"
 #include "solvers/window_solver.hpp"
 #include "stream/ablation.hpp"
-#include "stream/quantile.hpp"
 #include "stream/sketch.hpp"
 
 namespace rpca {
