@@ -14,6 +14,7 @@ opencv_dep = declare_dependency(
 )
 
 core_sources = []
+subdir('engine')
 subdir('events')
 subdir('image')
 subdir('kernels')

@@ -165,6 +165,7 @@ void Learner::repaint(const Sample& sample, Frame& copy) const {
 
 void Learner::describe(double now, EngineStats& stats) const {
   stats.samples = sample_count_;
+  stats.solving = update_ && !workers_.job_is_done();
   stats.rank = model_.rank();
   stats.solve_seconds = update_seconds_;
   stats.model_age = now - model_time_;

@@ -42,6 +42,7 @@ struct EngineStats {
   int rank = 0;
   double solve_seconds = 0;  ///< wall time of the last model update
   double model_age = 0;      ///< stream time since the model in use was begun
+  bool solving = false;      ///< an update is under way, for which snapshot() would wait
 };
 
 /// What an engine has learned: its window, oldest sample first. All else follows from it.

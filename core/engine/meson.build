@@ -1,0 +1,1 @@
+core_sources += files('look_ahead.cpp', 'model_saver.cpp', 'session.cpp')
