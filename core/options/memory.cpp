@@ -10,17 +10,34 @@
 #include "options/cgroup.hpp"
 
 namespace rpca {
+namespace {
 
-std::size_t cgroup_memory(const std::filesystem::path& memberships, const std::filesystem::path& root) {
-  std::ifstream lines{memberships};
-  std::string line;
-  while (std::getline(lines, line) && !line.starts_with("0::/")) continue;
-  std::size_t least = std::numeric_limits<std::size_t>::max();
-  if (!lines) return least;
-  for (std::filesystem::path group = line.substr(4);; group = group.parent_path()) {
-    if (std::size_t limit = 0; std::ifstream{root / group / "memory.max"} >> limit) least = std::min(least, limit);
+constexpr std::size_t kNoLimit = std::numeric_limits<std::size_t>::max();
+
+// A container may have its own group mounted as the top, and then only the last step finds a file.
+std::size_t tightest_limit(const std::filesystem::path& top, std::filesystem::path group, const char* file) {
+  for (std::size_t least = kNoLimit;; group = group.parent_path()) {
+    if (std::size_t limit = 0; std::ifstream{top / group / file} >> limit) least = std::min(least, limit);
     if (group.empty()) return least;
   }
+}
+
+}  // namespace
+
+std::size_t cgroup_memory(const std::filesystem::path& memberships, const std::filesystem::path& root) {
+  std::size_t least = kNoLimit;
+  std::ifstream lines{memberships};
+  // Each line is id:controllers:path, and version 2 names no controllers.
+  for (std::string id, controllers, path;
+       std::getline(lines, id, ':') && std::getline(lines, controllers, ':') && std::getline(lines, path);) {
+    const std::filesystem::path group = std::filesystem::path{path}.relative_path();
+    if (controllers.empty()) {
+      least = std::min(least, tightest_limit(root, group, "memory.max"));
+    } else if (controllers.find("memory") != std::string::npos) {
+      least = std::min(least, tightest_limit(root / controllers, group, "memory.limit_in_bytes"));
+    }
+  }
+  return least;
 }
 
 std::size_t machine_memory() {

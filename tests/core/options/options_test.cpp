@@ -95,5 +95,20 @@ TEST(Memory, TheTightestLimitOfAJobAndOfItsParentsCounts) {
   remove_all(root);
 }
 
+TEST(Memory, ControlGroupsOfVersionOneCountToo) {
+  const std::filesystem::path root = std::filesystem::path{testing::TempDir()} / ("cgroup" + std::to_string(getpid()));
+  create_directories(root / "memory/batch/job");
+  std::ofstream{root / "memory/memory.limit_in_bytes"} << "9000\n";
+  std::ofstream{root / "memory/batch/memory.limit_in_bytes"} << "4000\n";
+  std::ofstream{root / "memory/batch/job/memory.limit_in_bytes"} << "9223372036854771712\n";
+  std::ofstream{root / "hybrid"} << "5:cpu,cpuacct:/\n4:memory:/batch/job\n1:name=systemd:/\n0::/\n";
+  std::ofstream{root / "container"} << "4:memory:/docker/1f:2e\n";
+  std::ofstream{root / "cpu-only"} << "5:cpu,cpuacct:/batch/job\n";
+  EXPECT_EQ(cgroup_memory(root / "hybrid", root), 4000);
+  EXPECT_EQ(cgroup_memory(root / "container", root), 9000);
+  EXPECT_EQ(cgroup_memory(root / "cpu-only", root), SIZE_MAX);
+  remove_all(root);
+}
+
 }  // namespace
 }  // namespace rpca
