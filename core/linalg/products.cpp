@@ -30,6 +30,7 @@ void scale_row(Rows<T> row, T factor) {
 }
 
 // The three steps of a Cholesky solve halve their rows recursively, which turns nearly all their work into products.
+// With Eigen's LLT in their place, `rpca decompose --method rpcag` takes 2.3 times as long on 600 samples.
 // NOLINTBEGIN(misc-no-recursion)
 
 // Leaves U, with U'U = a, in the upper triangle.

@@ -262,8 +262,13 @@ Block<double> with_eigenvalues(const std::vector<double>& values, const Block<do
 TEST_P(Dense, FindsTheLeadingEigenpairs) {
   std::vector<double> graded(35);
   for (std::size_t i = 0; i < graded.size(); ++i) graded[i] = std::pow(0.4, i);
-  const std::vector<std::vector<double>> spectra{
-      {3}, {2, 1}, {0, 0, 0}, {1, 1, 1, 1, 1}, {5, 5, 5 - 1e-12, 2, 0, 0, 0, -1}, graded};
+  std::vector<std::vector<double>> spectra{{3},   {2, 1}, {0, 0, 0}, {1, 1, 1, 1, 1}, {5, 5, 5 - 1e-12, 2, 0, 0, 0, -1},
+                                           graded};
+  // Each again at a size that has a solver of its own.
+  for (std::vector<double> values : std::vector{spectra}) {
+    values.resize(67, values.back());
+    spectra.push_back(values);
+  }
   SymmetricEigen eigen;
   for (const std::vector<double>& values : spectra) {
     const std::size_t n = values.size();
