@@ -14,16 +14,21 @@ opencv_dep = declare_dependency(
 )
 
 core_sources = []
+subdir('detect')
 subdir('engine')
-subdir('events')
 subdir('image')
 subdir('kernels')
+subdir('learn')
 subdir('linalg')
+subdir('model')
 subdir('npy')
+subdir('objects')
 subdir('options')
+subdir('parallel')
+subdir('plate')
 subdir('solvers')
 subdir('storage')
-subdir('stream')
+subdir('video')
 
 core_includes = include_directories('.', 'include')
 core_deps = [threads_dep, tbb_dep, fmt_dep, eigen_dep, highway_dep, opencv_dep, dependency('zlib')]
@@ -36,15 +41,23 @@ libkernels = static_library(
   cpp_args: pixel_loop_args + kernel_args,
   include_directories: core_includes,
   dependencies: core_deps,
+  gnu_symbol_visibility: 'inlineshidden',
   override_options: ['unity=off'],
+)
+libcore = static_library(
+  'core',
+  core_sources,
+  # GCC's -O2 leaves even the plainest loops over a row scalar.
+  cpp_args: ['-ftree-vectorize', '-DRPCA_WITHOUT="@0@"'.format(get_option('without'))],
+  include_directories: core_includes,
+  dependencies: core_deps,
+  gnu_symbol_visibility: 'inlineshidden',
 )
 librpca = library(
   'rpca',
-  core_sources,
-  # GCC's -O2 leaves even the plainest loops over a row scalar.
-  cpp_args: '-ftree-vectorize',
-  link_whole: libkernels,
-  include_directories: core_includes,
+  link_whole: [libcore, libkernels],
+  link_args: '-Wl,--version-script=@0@'.format(meson.current_source_dir() / 'exports.map'),
+  link_depends: 'exports.map',
   dependencies: core_deps,
   version: meson.project_version(),
   install: true,
@@ -52,4 +65,8 @@ librpca = library(
 
 rpca_dep = declare_dependency(link_with: librpca, include_directories: include_directories('include'))
 # For tests that reach below the public headers.
-rpca_internal_dep = declare_dependency(link_with: librpca, include_directories: core_includes, dependencies: core_deps)
+rpca_internal_dep = declare_dependency(
+  link_with: [libcore, libkernels],
+  include_directories: core_includes,
+  dependencies: core_deps,
+)

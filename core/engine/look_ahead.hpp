@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "rpca/session.hpp"
-#include "stream/clock.hpp"
+#include "video/clock.hpp"
 
 namespace rpca {
 

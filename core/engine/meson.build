@@ -1,1 +1,10 @@
-core_sources += files('look_ahead.cpp', 'model_saver.cpp', 'session.cpp')
+core_sources += files(
+  'engine.cpp',
+  'limits.cpp',
+  'look_ahead.cpp',
+  'model_saver.cpp',
+  'plate_maker.cpp',
+  'renderer.cpp',
+  'scene_keeper.cpp',
+  'session.cpp',
+)

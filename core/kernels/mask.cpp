@@ -110,8 +110,8 @@ bool evidence(const EvidenceRow& given, size_t count) {
   return any;
 }
 
-void habits(const HabitsRow& given, size_t count) {
-  const HabitsRow row = given;
+void update_history(const HistoryRow& given, size_t count) {
+  const HistoryRow row = given;
   for_each_vector<float>(count, [&](auto d, size_t i) HWY_ATTR {
     using V = hn::Vec<decltype(d)>;
     const V zero = hn::Zero(d);
@@ -279,8 +279,8 @@ void thicken(const uint64_t* in, size_t distance, size_t words, uint64_t* out) {
   });
 }
 
-constexpr MaskKernels kMaskKernels{evidence,  habits, column_sums, slope_misfit, box_mean,
-                                   near_peak, pack,   unpack,      widen,        thicken};
+constexpr MaskKernels kMaskKernels{evidence,  update_history, column_sums, slope_misfit, box_mean,
+                                   near_peak, pack,           unpack,      widen,        thicken};
 
 }  // namespace
 

@@ -48,7 +48,7 @@ struct EvidenceRow {
   std::uint8_t* distance = nullptr;  ///< luma plus colour, in levels
 };
 
-struct HabitsRow {
+struct HistoryRow {
   Components frame{};
   Components background{};
   const std::uint8_t* covered = nullptr;
@@ -83,7 +83,7 @@ struct BlockRows {
 struct MaskKernels {
   /// Scores cells 1 to count - 2. Returns whether any has a change.
   bool (*evidence)(const EvidenceRow& row, std::size_t count);
-  void (*habits)(const HabitsRow& row, std::size_t count);
+  void (*update_history)(const HistoryRow& row, std::size_t count);
   void (*column_sums)(const BlockRows& rows, std::size_t count, const std::array<float*, kBlockSums>& sums);
   /// The sum of min(|slope of a - slope of b|, cap) over two cells, to the right and down. Reads count + 2 of each row.
   int (*slope_misfit)(const std::array<const std::uint8_t*, 2>& a, const std::array<const std::uint8_t*, 2>& b, int cap,

@@ -267,7 +267,8 @@ void rgb_to_yuv(const std::array<uint8_t*, 3>& rows, size_t count) {
     const auto red = load(d, rows[0] + i);
     const auto green = load(d, rows[1] + i);
     const auto blue = load(d, rows[2] + i);
-    const auto luma = hn::Add(green, hn::Add(times(hn::Sub(red, green), 0.299F), times(hn::Sub(blue, green), 0.114F)));
+    const auto luma = hn::Add(
+        green, hn::Add(times(hn::Sub(red, green), kLumaShares[0]), times(hn::Sub(blue, green), kLumaShares[2])));
     store(d, luma, rows[0] + i);
     store(d, hn::Add(times(hn::Sub(blue, luma), 0.564F), hn::Set(d, 128)), rows[1] + i);
     store(d, hn::Add(times(hn::Sub(red, luma), 0.713F), hn::Set(d, 128)), rows[2] + i);

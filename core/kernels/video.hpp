@@ -16,6 +16,9 @@ inline constexpr std::size_t kRowSlack = 256;
 /// A basis holds 16-bit fixed point at this scale for bytes, and floats for 16-bit words: twice the element's size.
 inline constexpr int kByteBasisScale = 64;
 
+/// The shares of red, green and blue in the brightness of RGB video, as in BT.601.
+inline constexpr std::array kLumaShares{0.299F, 0.587F, 0.114F};
+
 using Coefficients = std::array<float, kMaxRank>;
 
 /// Maps elements to bytes: min((x - floor) >> shift, 255).

@@ -1,1 +1,1 @@
-core_sources += files('parallel.cpp', 'partial_eigen.cpp', 'products.cpp', 'spectrum.cpp', 'symmetric_eigen.cpp', 'tiles.cpp')
+core_sources += files('partial_eigen.cpp', 'products.cpp', 'spectrum.cpp', 'symmetric_eigen.cpp', 'tiles.cpp')

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <ranges>
 
-#include "linalg/parallel.hpp"
+#include "parallel/tasks.hpp"
 
 namespace rpca::linalg {
 namespace {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <limits>
 
-#include "linalg/parallel.hpp"
+#include "parallel/tasks.hpp"
 
 namespace rpca::linalg {
 namespace {

@@ -3,7 +3,7 @@
 #include <bit>
 #include <numeric>
 
-#include "linalg/parallel.hpp"
+#include "parallel/tasks.hpp"
 
 namespace rpca::linalg {
 namespace {

@@ -12,8 +12,9 @@
 #include <stdexcept>
 #include <utility>
 
-#include "linalg/parallel.hpp"
 #include "npy/header.hpp"
+#include "linalg/block.hpp"
+#include "parallel/tasks.hpp"
 
 namespace rpca {
 namespace {
@@ -166,7 +167,7 @@ double NpyArray::safe_factor() const {
   constexpr std::size_t kPiece = 1U << 14U;
   const std::size_t count = product(lengths_);
   std::vector<double> peaks(linalg::divide_up(count, kPiece));
-  linalg::run_tasks(peaks.size(), [&](std::size_t i) {
+  run_tasks(peaks.size(), [&](std::size_t i) {
     std::vector<double> piece(std::min(kPiece, count - i * kPiece));
     read(i * kPiece, 1, piece);
     peaks[i] = std::transform_reduce(
@@ -198,7 +199,7 @@ Matrix NpyArray::to_matrix(std::optional<std::size_t> sample_axis, double factor
   };
 
   constexpr std::size_t kRowsPerTask = 1024;
-  linalg::share_out(matrix.rows(), kRowsPerTask, 8 * matrix.values().size(), [&](std::size_t first, std::size_t count) {
+  share_out(matrix.rows(), kRowsPerTask, 8 * matrix.values().size(), [&](std::size_t first, std::size_t count) {
     std::vector<std::size_t> index(lengths_.size());
     std::vector<double> items(matrix.cols());
     for (std::size_t row = first; row < first + count; ++row) {

@@ -5,8 +5,8 @@
 
 #include <utility>
 
-#include "linalg/parallel.hpp"
 #include "linalg/products.hpp"
+#include "parallel/tasks.hpp"
 #include "solvers/consensus.hpp"
 
 namespace rpca::solvers {
@@ -161,7 +161,7 @@ Parts solve_arpca(const Problem& problem) {
   const SolverSummary summary = iterate(problem.options, first_penalty(top), {1.1, 3e-4}, [&](Penalty penalty) {
     StepResult result;
     // Only step 6 needs step 4, whose eigenproblem is mostly serial, so it runs beside the pass over the data.
-    linalg::share_out(2, 1, n * n * n, [&](std::size_t first, std::size_t count) {
+    share_out(2, 1, n * n * n, [&](std::size_t first, std::size_t count) {
       if (first + count == 2) graph.shrink(penalty);
       if (first > 0) return;
       graph.prepare(penalty);

@@ -9,7 +9,6 @@
 #include "commands.hpp"
 #include "contact_sheet.hpp"
 #include "contenders.hpp"
-#include "stream/ablation.hpp"
 #include "support/scores.hpp"
 
 namespace rpca::bench {
@@ -72,10 +71,6 @@ class AccuracyCommand : public cli::Command {
                   contenders_),
         cli::text_flag("sheets", "DIR", "Write a contact sheet for each clip and contender here.", sheets_),
         list_flag("frames", "The frame numbers that the sheets show, in place of the worst.", frames_),
-        cli::text_flag(
-            "without", "STEP",
-            "Leave a step of the engine out: solver, gain, steadying, noise, clean-up, painting, settling or recall.",
-            without_),
         cli::text_flag("cache", "DIR", "Keep decoded frames here, so that the next run starts at once.", cache_)};
     cli::append(flags, cli::settings_flags(settings_));
     return {"accuracy",
@@ -87,9 +82,6 @@ class AccuracyCommand : public cli::Command {
   }
 
   void run() override {
-    const auto* step = std::ranges::find(kStepNames, without_);
-    if (step == kStepNames.end()) throw cli::UsageError(fmt::format("the engine has no step called {}", without_));
-    left_out_step = static_cast<Step>(step - kStepNames.begin());
     cv::setNumThreads(1);
     SheetOptions sheets{sheets_, {}};
     for (const std::string& frame : frames_) sheets.frames.push_back(std::stoi(frame));
@@ -115,7 +107,6 @@ class AccuracyCommand : public cli::Command {
   std::vector<std::string> contenders_{"rpca", "split", "plate", "mog2", "knn"};
   std::string sheets_;
   std::vector<std::string> frames_;
-  std::string without_ = "none";
   std::string cache_;
   Settings settings_ = [] {
     Settings settings;

@@ -26,7 +26,6 @@ benchmarks += executable(
   dependencies: [
     command_dep,
     scene_dep,
-    rpca_internal_dep,
     bgsegm_dep,
     cxx.find_library('opencv_imgcodecs'),
     cxx.find_library('opencv_video'),

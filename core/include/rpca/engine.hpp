@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "rpca/api.hpp"
 #include "rpca/format.hpp"
 #include "rpca/frame.hpp"
 #include "rpca/settings.hpp"
@@ -65,7 +66,7 @@ enum class Pacing : std::uint8_t {
 ///
 /// Times are seconds on any clock. They may repeat, jump or run backwards; NaN stands for a missing one.
 /// One thread at a time may call an engine, except for cancel().
-class Engine {
+class RPCA_API Engine {
  public:
   /// Throws std::invalid_argument naming the setting or the limit that stands in the way.
   Engine(const VideoFormat& format, const Settings& settings, Pacing pacing = Pacing::kFile);
@@ -105,7 +106,7 @@ class Engine {
   [[nodiscard]] const VideoFormat& format() const;
 
  private:
-  class Impl;
+  class RPCA_PRIVATE Impl;
   std::unique_ptr<Impl> impl_;
 };
 

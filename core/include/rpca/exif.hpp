@@ -2,6 +2,8 @@
 
 #include <string_view>
 
+#include "rpca/api.hpp"
+
 namespace rpca {
 
 /// What sets a stored picture upright. The steps are taken in this order.
@@ -14,9 +16,9 @@ struct Orientation {
 };
 
 /// From the orientation tag of TIFF and Exif, 1 to 8. Any other value is upright.
-[[nodiscard]] Orientation tiff_orientation(unsigned tag);
+[[nodiscard]] RPCA_API Orientation tiff_orientation(unsigned tag);
 
 /// From the bytes of a whole JPEG, PNG, WebP or TIFF file. Upright for any other, and if the tag is missing or cut off.
-[[nodiscard]] Orientation exif_orientation(std::string_view file);
+[[nodiscard]] RPCA_API Orientation exif_orientation(std::string_view file);
 
 }  // namespace rpca

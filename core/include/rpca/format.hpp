@@ -6,6 +6,8 @@
 #include <span>
 #include <string_view>
 
+#include "rpca/api.hpp"
+
 namespace rpca {
 
 inline constexpr int kMaxPlanes = 3;
@@ -24,7 +26,7 @@ struct Component {
 };
 
 /// A pixel format as data, so that no kernel is written for any one of them.
-struct PixelFormat {
+struct RPCA_API PixelFormat {
   std::string_view name;  ///< as GStreamer spells it
   ColourModel model = ColourModel::kGrey;
   int bits = 8;
@@ -38,12 +40,12 @@ struct PixelFormat {
 };
 
 /// Every format that the engine takes without conversion.
-[[nodiscard]] std::span<const PixelFormat> pixel_formats();
+[[nodiscard]] RPCA_API std::span<const PixelFormat> pixel_formats();
 
 /// Throws std::invalid_argument if `name` is not one of pixel_formats().
-[[nodiscard]] const PixelFormat& pixel_format(std::string_view name);
+[[nodiscard]] RPCA_API const PixelFormat& pixel_format(std::string_view name);
 
-struct VideoFormat {
+struct RPCA_API VideoFormat {
   const PixelFormat* pixel = nullptr;
   int width = 0;
   int height = 0;
@@ -60,6 +62,6 @@ struct VideoFormat {
 };
 
 /// Throws std::invalid_argument for an empty frame, or one past kMaxSide or kMaxPixels.
-void validate(const VideoFormat& format);
+RPCA_API void validate(const VideoFormat& format);
 
 }  // namespace rpca

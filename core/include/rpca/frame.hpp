@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 
+#include "rpca/api.hpp"
 #include "rpca/format.hpp"
 
 namespace rpca {
@@ -25,7 +26,7 @@ using FrameView = BasicFrameView<std::uint8_t>;
 using ConstFrameView = BasicFrameView<const std::uint8_t>;
 
 /// A frame that owns its pixels, which start as zeros.
-class Frame {
+class RPCA_API Frame {
  public:
   Frame() = default;
   explicit Frame(const VideoFormat& format);
@@ -45,6 +46,6 @@ class Frame {
   FrameView view_;
 };
 
-void copy_frame(const VideoFormat& format, ConstFrameView from, FrameView to);
+RPCA_API void copy_frame(const VideoFormat& format, ConstFrameView from, FrameView to);
 
 }  // namespace rpca

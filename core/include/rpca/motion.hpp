@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "rpca/api.hpp"
 #include "rpca/engine.hpp"
 #include "rpca/settings.hpp"
 
@@ -25,13 +26,13 @@ struct MotionEvent {
 };
 
 /// "motion-start", "motion-end" or "scene-change". The text ends with a zero byte.
-[[nodiscard]] std::string_view name(MotionEvent::Kind kind);
+[[nodiscard]] RPCA_API std::string_view name(MotionEvent::Kind kind);
 
 /// Turns the reports of single frames into events. Every motion-start gets one motion-end.
 ///
 /// A frame has motion if it is reliable and one of its objects covers `min_area`. An event starts once motion has
 /// lasted `min_duration`, and ends after `quiet_time` without any.
-class MotionTracker {
+class RPCA_API MotionTracker {
  public:
   /// Takes the next frame. As for the engine, times may repeat, jump, run backwards or be NaN.
   /// The events are valid until the next call.

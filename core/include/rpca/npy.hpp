@@ -9,13 +9,14 @@
 #include <string_view>
 #include <vector>
 
+#include "rpca/api.hpp"
 #include "rpca/matrix.hpp"
 
 // NumPy's .npy format, versions 1 to 3.
 namespace rpca {
 
 /// How an array is seen as a matrix: one axis gives the columns, and the others, in C order, give the rows.
-struct ArrayShape {
+struct RPCA_API ArrayShape {
   std::vector<std::size_t> lengths;
   std::optional<std::size_t> sample_axis;  ///< without one, the whole array is one column
 
@@ -28,7 +29,7 @@ struct ArrayShape {
 };
 
 /// An array of booleans, integers or floats in either order and byte order. It refers to the bytes that it is given.
-class NpyArray {
+class RPCA_API NpyArray {
  public:
   /// Reads only the header. Throws std::invalid_argument saying why `file` is not such an array, or is cut off.
   explicit NpyArray(std::span<const std::byte> file);
@@ -55,12 +56,12 @@ class NpyArray {
 };
 
 /// Whether `file` starts as a .npy file does.
-[[nodiscard]] bool looks_like_npy(std::span<const std::byte> file);
+[[nodiscard]] RPCA_API bool looks_like_npy(std::span<const std::byte> file);
 
 enum class NpyType : std::uint8_t { kFloat32, kFloat64 };
 
 /// Hands `write` the file for `values`, a row-major matrix that is seen as `shape`, times `factor`.
-void write_npy(std::span<const float> values, const ArrayShape& shape, NpyType type, double factor,
-               const std::function<void(std::span<const std::byte>)>& write);
+RPCA_API void write_npy(std::span<const float> values, const ArrayShape& shape, NpyType type, double factor,
+                        const std::function<void(std::span<const std::byte>)>& write);
 
 }  // namespace rpca

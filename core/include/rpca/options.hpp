@@ -6,6 +6,7 @@
 #include <string_view>
 #include <variant>
 
+#include "rpca/api.hpp"
 #include "rpca/method.hpp"
 #include "rpca/settings.hpp"
 
@@ -52,26 +53,26 @@ struct MethodName {
   std::string_view help;
 };
 
-[[nodiscard]] std::span<const Option> options();
-[[nodiscard]] std::span<const MethodName> methods();
+[[nodiscard]] RPCA_API std::span<const Option> options();
+[[nodiscard]] RPCA_API std::span<const MethodName> methods();
 
 /// Throws std::invalid_argument if there is no such option.
-[[nodiscard]] const Option& find_option(std::string_view name);
+[[nodiscard]] RPCA_API const Option& find_option(std::string_view name);
 
 /// A heading, such as "Model".
-[[nodiscard]] std::string_view group_title(OptionGroup group);
+[[nodiscard]] RPCA_API std::string_view group_title(OptionGroup group);
 
 /// What the option takes, such as "2 to 1024". Empty for free text.
-[[nodiscard]] std::string allowed_values(const Option& option);
+[[nodiscard]] RPCA_API std::string allowed_values(const Option& option);
 
 /// The option's value, in a form that set_option() reads back exactly.
-[[nodiscard]] std::string option_text(const Settings& settings, const Option& option);
+[[nodiscard]] RPCA_API std::string option_text(const Settings& settings, const Option& option);
 
 /// Reads numbers the same way in every locale. Throws as validate() does, and then leaves `settings` alone.
-void set_option(Settings& settings, const Option& option, std::string_view text);
+RPCA_API void set_option(Settings& settings, const Option& option, std::string_view text);
 
 /// Throws std::invalid_argument naming the option, its value and the allowed range. NaN is in no range.
-void validate(const Settings& settings, const Option& option);
-void validate(const Settings& settings);
+RPCA_API void validate(const Settings& settings, const Option& option);
+RPCA_API void validate(const Settings& settings);
 
 }  // namespace rpca

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "rpca/api.hpp"
 #include "rpca/format.hpp"
 #include "rpca/frame.hpp"
 #include "rpca/settings.hpp"
@@ -9,7 +10,7 @@
 namespace rpca {
 
 /// Makes one picture of the empty scene from any number of frames or photos, in the memory of one window.
-class PlateMaker {
+class RPCA_API PlateMaker {
  public:
   /// Throws std::invalid_argument naming the setting or the limit that stands in the way.
   PlateMaker(const VideoFormat& format, const Settings& settings);
@@ -25,7 +26,7 @@ class PlateMaker {
   [[nodiscard]] Frame finish();
 
  private:
-  class Impl;
+  class RPCA_PRIVATE Impl;
   std::unique_ptr<Impl> impl_;
 };
 

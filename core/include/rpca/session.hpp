@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "rpca/api.hpp"
 #include "rpca/engine.hpp"
 #include "rpca/motion.hpp"
 #include "rpca/settings.hpp"
@@ -44,7 +45,7 @@ struct Feed {
 ///
 /// The caller keeps the frames between preview() and split(), or reads them twice. One thread at a time may call a
 /// session, except for cancel().
-class Session {
+class RPCA_API Session {
  public:
   /// Valid until the next call.
   struct Result {
@@ -99,15 +100,15 @@ class Session {
   [[nodiscard]] EngineStats stats() const;
 
  private:
-  class Impl;
+  class RPCA_PRIVATE Impl;
   std::unique_ptr<Impl> impl_;
 };
 
 /// Throws std::invalid_argument for a value out of range, and std::system_error for a file that the settings name and
 /// that is missing or cannot be written.
-void check_settings(const Settings& settings);
+RPCA_API void check_settings(const Settings& settings);
 
 /// The longest that `lookahead` holds a frame back, if frames come every `interval` seconds.
-[[nodiscard]] double longest_delay(double lookahead, double interval);
+[[nodiscard]] RPCA_API double longest_delay(double lookahead, double interval);
 
 }  // namespace rpca

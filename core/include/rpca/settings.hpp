@@ -20,7 +20,7 @@ struct Settings {
   int sketch_pixels = 256;
   int threads = 0;
 
-  // The rest is for whoever drives an Engine, as the elements do: it reads no files and raises no events itself.
+  // The rest, and `lookahead`, are a Session's: an Engine reads no files and raises no events.
   double min_area = 0.001;
   double min_duration = 0.3;
   double quiet_time = 2;

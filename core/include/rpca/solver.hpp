@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "rpca/api.hpp"
 #include "rpca/matrix.hpp"
 #include "rpca/method.hpp"
 
@@ -26,7 +27,7 @@ enum class Loss : std::uint8_t {
 enum class StopReason : std::uint8_t { kConverged, kIterationLimit, kInterrupted };
 
 /// "converged", "iteration-limit" or "interrupted"
-[[nodiscard]] std::string_view name(StopReason reason);
+[[nodiscard]] RPCA_API std::string_view name(StopReason reason);
 
 struct SolverProgress {
   int iteration = 0;
@@ -91,18 +92,18 @@ struct Decomposition {
 };
 
 /// About the most memory that solving takes, in bytes, with the data and the results.
-[[nodiscard]] double solver_memory(std::size_t rows, std::size_t cols, const SolverOptions& options);
+[[nodiscard]] RPCA_API double solver_memory(std::size_t rows, std::size_t cols, const SolverOptions& options);
 
 /// Throws std::invalid_argument naming the option, its value and the allowed range.
-void validate(const SolverOptions& options);
+RPCA_API void validate(const SolverOptions& options);
 
 /// Throws std::invalid_argument if a matrix of this shape is empty, past kMaxSamples or too large for the machine's
 /// memory. Call it before loading a large input.
-void check_size(std::size_t rows, std::size_t cols, const SolverOptions& options);
+RPCA_API void check_size(std::size_t rows, std::size_t cols, const SolverOptions& options);
 
 /// Splits `data`, with one sample in each column, into a low-rank and a sparse part.
 /// Running out of iterations or being stopped is a result. Bad input, such as a value that is not finite, throws
 /// std::invalid_argument before any work.
-[[nodiscard]] Decomposition solve(const Matrix& data, const SolverOptions& options = {});
+[[nodiscard]] RPCA_API Decomposition solve(const Matrix& data, const SolverOptions& options = {});
 
 }  // namespace rpca

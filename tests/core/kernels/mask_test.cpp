@@ -106,23 +106,23 @@ TEST_P(MaskKernel, Habits) {
     std::tuple now{shorts, Bytes(lumas.begin(), lumas.begin() + count), Bytes(lumas.begin(), lumas.begin() + count),
                    held};
     auto& [new_shorts, last, anchor, new_held] = now;
-    const kernels::HabitsRow row{{frame.data(), &frame[count], &frame[2 * count]},
-                                 {background.data(), &background[count], &background[2 * count]},
-                                 cover.data(),
-                                 &cover[count],
-                                 0.25F,
-                                 0.1F,
-                                 0.03F,
-                                 {0.4F, 0.1F, 0.02F},
-                                 {4.01F, 0, 2},
-                                 new_shorts.data(),
-                                 &new_shorts[count],
-                                 last.data(),
-                                 anchor.data(),
-                                 &new_shorts[2 * count],
-                                 &new_shorts[3 * count],
-                                 new_held.data()};
-    kernels::mask().habits(row, count);
+    const kernels::HistoryRow row{{frame.data(), &frame[count], &frame[2 * count]},
+                                  {background.data(), &background[count], &background[2 * count]},
+                                  cover.data(),
+                                  &cover[count],
+                                  0.25F,
+                                  0.1F,
+                                  0.03F,
+                                  {0.4F, 0.1F, 0.02F},
+                                  {4.01F, 0, 2},
+                                  new_shorts.data(),
+                                  &new_shorts[count],
+                                  last.data(),
+                                  anchor.data(),
+                                  &new_shorts[2 * count],
+                                  &new_shorts[3 * count],
+                                  new_held.data()};
+    kernels::mask().update_history(row, count);
     for (int i = 0; i < count; ++i) {
       const bool open = cover[i] == 0;
       const auto followed = [&](double noise, int levels) {

@@ -3,7 +3,7 @@
 #include <opencv2/core.hpp>
 
 #include "core/kernels/targets.hpp"
-#include "stream/gather.hpp"
+#include "video/gather.hpp"
 
 namespace rpca::test {
 namespace {

@@ -1,0 +1,170 @@
+#include "detect/stabiliser.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "image/grid.hpp"
+#include "model/ablation.hpp"
+
+namespace rpca {
+namespace {
+
+constexpr int kCoarse = 4;
+// One place is clearly better than another with this share of its misfit.
+constexpr float kClearlyBetter = 0.93F;
+// A tile is helped by a shift, or harmed, if its misfit falls to this share with it, or without.
+constexpr float kHelped = 0.9F;
+constexpr float kHarmed = 0.8F;
+// Shake helps this share of the tiles, and harms fewer than this share as many.
+constexpr double kLeastHelped = 0.2;
+constexpr double kMostHarmed = 0.25;
+const std::array<cv::Point, 4> kNeighbours{{{-1, 0}, {1, 0}, {0, -1}, {0, 1}}};
+
+// Compares slopes rather than levels, which light barely moves, and caps each term, so that objects count little.
+struct SlopeMisfit {
+  const cv::Mat1b& frame;
+  const cv::Mat1b& reference;
+  int margin;
+  int row_step;
+
+  float operator()(cv::Point shift) const {
+    const int room = frame.cols - 2 * margin - 2;
+    const int width = room < 32 ? room : room / 16 * 16;
+    return within({margin + (room - width) / 2, margin, width, frame.rows - 2 * margin - 2}, shift);
+  }
+
+  [[nodiscard]] float within(cv::Rect area, cv::Point shift) const {
+    constexpr int kCap = 24;
+    const auto misfit = kernels::mask().slope_misfit;
+    const int left = area.x + shift.x;
+    int sum = 0;
+    int rows = 0;
+    for (int y = area.y; y < area.br().y; y += row_step, ++rows) {
+      sum += misfit({frame[y + shift.y] + left, frame[y + shift.y + 2] + left},
+                    {reference[y] + area.x, reference[y + 2] + area.x}, kCap, area.width);
+    }
+    return static_cast<float>(sum) / static_cast<float>(rows * area.width);
+  }
+
+  // Shake moves everything. A large object, or one that a shift pushes out of sight, improves only its own part.
+  [[nodiscard]] bool helps_all_over(cv::Point shift) const {
+    constexpr int kTilesDown = 6;
+    const cv::Rect whole{0, 0, frame.cols - 2, frame.rows - 2};
+    const cv::Rect common = whole & (whole - shift);
+    const cv::Size tile{common.width < 200 ? 16 : 32, common.height / kTilesDown};
+    int tiles = 0;
+    int better = 0;
+    int worse = 0;
+    for (int y = common.y; y + tile.height <= common.br().y; y += tile.height) {
+      for (int x = common.x; x + tile.width <= common.br().x; x += tile.width, ++tiles) {
+        const float moved = within({{x, y}, tile}, shift);
+        const float unmoved = within({{x, y}, tile}, {});
+        better += moved < kHelped * unmoved ? 1 : 0;
+        worse += unmoved < kHarmed * moved ? 1 : 0;
+      }
+    }
+    return better > kLeastHelped * tiles && worse < kMostHarmed * better;
+  }
+};
+
+struct Fit {
+  cv::Point place;
+  float misfit = 0;
+  std::array<float, 4> around{};
+};
+
+Fit descend(const SlopeMisfit& misfit, cv::Point start) {
+  Fit fit{start, misfit(start)};
+  while (true) {
+    std::ranges::transform(kNeighbours, fit.around.begin(), [&](cv::Point step) { return misfit(fit.place + step); });
+    const auto* least = std::ranges::min_element(fit.around);
+    const cv::Point next = fit.place + kNeighbours[least - fit.around.begin()];
+    if (*least >= fit.misfit || std::max(std::abs(next.x), std::abs(next.y)) >= misfit.margin) return fit;
+    fit.place = next;
+    fit.misfit = *least;
+  }
+}
+
+// The misfit is V-shaped around its least. Next to no shift at all, a fraction of a cell is only noise.
+int to_pixels(int cells, float before, float here, float after, int cell) {
+  const float part =
+      std::clamp((before - after) / (2 * (std::max(before, after) - here) + 0.2F * here + 1e-3F), -0.5F, 0.5F);
+  return cells == 0 && std::abs(part) < 0.25F
+             ? 0
+             : cvRound((static_cast<float>(cells) + 0.999F * part) * static_cast<float>(cell));
+}
+
+}  // namespace
+
+Stabiliser::Stabiliser(const Geometry& geometry) : geometry_{geometry}, reduce_{geometry} {
+  view_.grid = Frame{geometry.grid.format()};
+  view_.unseen = BitMask{size_of(geometry.grid.format())};
+}
+
+Registration& Stabiliser::locate(ConstFrameView frame, const Frame& reference) {
+  reduce_(frame, view_.grid.view());
+  const Shift shift = view_.shift = find(plane_of(view_.grid), plane_of(reference));
+  view_.full = frame;
+  view_.unseen.clear();
+  if (!shift) return view_;
+
+  if (!moved_.view()) moved_ = Frame{geometry_.full.format()};
+  geometry_.full.move(frame, -shift, moved_.view());
+  view_.full = moved_.view();
+  reduce_(view_.full, view_.grid.view());
+  const int cell = geometry_.full.cell();
+  const auto cells = [&](int pixels) { return (pixels + (pixels > 0 ? cell - 1 : 1 - cell)) / cell; };
+  const cv::Rect whole{{}, view_.unseen.size()};
+  view_.unseen.fill(whole & (whole - cv::Point{cells(shift.x), cells(shift.y)}), true);
+  view_.unseen.invert();
+  return view_;
+}
+
+Shift Stabiliser::find(const cv::Mat1b& frame, const cv::Mat1b& reference) {
+  constexpr int kLeastSide = 48;
+  constexpr int kReachPercent = 6;
+  const auto [shorter, longer] = std::minmax({frame.rows, frame.cols});
+  if (shorter < kLeastSide || !uses("steadying")) return {};
+  const int reach = std::min(longer * kReachPercent / 100, shorter / 6) / kCoarse + 1;
+  const SlopeMisfit misfit{frame, reference, reach * kCoarse + 3, frame.rows / 30 + 1};
+
+  const float unmoved = misfit({});
+  Fit fit = descend(misfit, {});
+  const bool at_home = fit.place == cv::Point{};
+  constexpr float kDeepDip = 0.9F;
+  constexpr float kAsUsual = 1.1F;
+  const bool sure =
+      at_home && (fit.misfit < kDeepDip * std::ranges::min(fit.around) || fit.misfit < kAsUsual * usual_misfit_);
+  if (!sure) {
+    // A repeating pattern fits as well one period away, so a far place has to be clearly better.
+    const cv::Point rough = find_roughly(frame, reference, reach);
+    const Fit far = rough == cv::Point{} ? fit : descend(misfit, rough);
+    if (far.misfit < kClearlyBetter * fit.misfit) fit = far;
+  }
+  usual_misfit_ += 0.1F * (std::min(fit.misfit, usual_misfit_ + 1) - usual_misfit_);
+  if (fit.place != cv::Point{} && (fit.misfit > kClearlyBetter * unmoved || !misfit.helps_all_over(fit.place)))
+    return {};
+  const int cell = geometry_.full.cell();
+  return {to_pixels(fit.place.x, fit.around[0], fit.misfit, fit.around[1], cell),
+          to_pixels(fit.place.y, fit.around[2], fit.misfit, fit.around[3], cell)};
+}
+
+cv::Point Stabiliser::find_roughly(const cv::Mat1b& frame, const cv::Mat1b& reference, int reach) {
+  shrink(frame, kCoarse, small_frame_);
+  shrink(reference, kCoarse, small_reference_);
+  const SlopeMisfit misfit{small_frame_, small_reference_, reach, small_frame_.rows / 24 + 1};
+  cv::Point best;
+  float least = misfit({});
+  for (int y = -reach; y <= reach; ++y) {
+    for (int x = -reach; x <= reach; ++x) {
+      const float here = misfit({x, y}) * (1 + 0.01F * static_cast<float>(std::abs(x) + std::abs(y)));
+      if (here < least) {
+        least = here;
+        best = {x, y};
+      }
+    }
+  }
+  return best * kCoarse;
+}
+
+}  // namespace rpca

@@ -1,0 +1,99 @@
+#include "rpca/engine.hpp"
+
+#include "engine/renderer.hpp"
+#include "engine/scene_keeper.hpp"
+#include "objects/object_finder.hpp"
+#include "parallel/tasks.hpp"
+#include "rpca/options.hpp"
+
+namespace rpca {
+
+class Engine::Impl : public Context {
+ public:
+  using Context::Context;
+
+  /// A frame's whole way: register, relight, detect, report, render, learn.
+  const FrameReport& split(ConstFrameView frame, double timestamp, const Outputs& outputs) {
+    clock.advance(timestamp);
+    const bool surveyed = scene.prepare(frame);
+
+    const auto look = [&] {
+      const Model& model = scene.learner().model();
+      const Noise& noise = scene.learner().history().noise();
+      workers.run([&] {
+        Registration& view = analyser.stabiliser.locate(frame, analyser.light_meter.last().background);
+        const Light& light = analyser.light_meter.measure(view, model, noise, analyser.detector.last());
+        side_by_side([&] { analyser.detector.detect(view, light, noise, settings); },
+                     [&] { renderer_.begin(model.full(), view, light, outputs); });
+      });
+      analyser.light_meter.get_used_to(analyser.last());
+      return analyser.last();
+    };
+    // What a look shows may change the model. The next look then overwrites what `seen` refers to.
+    const Observation seen = look();
+    if (surveyed && scene.learner().absorb_ghosts_at_once(seen)) look();
+    report_.scene_change = !settings.freeze && scene.follow_scene(frame, seen);
+    if (report_.scene_change) look();
+
+    const BitMask& mask = objects.outside_zones(seen.found.mask);
+    report_.objects = objects.find(mask, seen.view.shift);
+    report_.coverage = total_area(report_.objects);
+    report_.reliable = is_calm(seen) && (settings.freeze || scene.learner().is_warm());
+
+    workers.run([&] { renderer_.finish(frame, seen, mask, objects.zones(), outputs); });
+
+    if (settings.freeze) return report_;
+    scene.mind_the_dark(seen);
+    workers.run([&] { scene.learner().learn(seen, clock); });
+    if (!defers_updates) scene.learner().start_update_if_due(clock);
+    return report_;
+  }
+
+  SceneKeeper scene{*this};
+  ObjectFinder objects{geometry.full};
+  bool defers_updates = false;
+
+ private:
+  // An upset that lasts is no passing light, and must not silence the alarms for good.
+  bool is_calm(const Observation& seen) {
+    constexpr double kLongestUpset = 2;
+    upset_since_ = seen.is_upset() ? upset_since_.value_or(clock.now()) : std::optional<double>{};
+    return !upset_since_ || clock.now() - *upset_since_ > kLongestUpset;
+  }
+
+  Renderer renderer_{geometry};
+  std::optional<double> upset_since_;
+  FrameReport report_;
+};
+
+Engine::Engine(const VideoFormat& format, const Settings& settings, Pacing pacing)
+    : impl_{std::make_unique<Impl>(format, settings, pacing)} {}
+Engine::Engine(Engine&&) noexcept = default;
+Engine& Engine::operator=(Engine&&) noexcept = default;
+Engine::~Engine() = default;
+
+const FrameReport& Engine::split(ConstFrameView frame, double time, const Outputs& outputs) {
+  return impl_->split(frame, time, outputs);
+}
+
+void Engine::preview(ConstFrameView frame, double time) { impl_->scene.preview(frame, time); }
+
+void Engine::adjust(const Settings& settings) {
+  validate(settings);
+  Settings& own = impl_->settings;
+  own.sensitivity = settings.sensitivity;
+  own.hold = settings.hold;
+  own.shadows = settings.shadows;
+  own.freeze = settings.freeze;
+}
+
+void Engine::ignore(const Frame& zones) { impl_->objects.ignore(zones); }
+void Engine::defer_updates(bool defer) { impl_->defers_updates = defer; }
+void Engine::reset() { impl_->scene.reset(); }
+void Engine::cancel() { impl_->workers.stop_job(); }
+Snapshot Engine::snapshot() const { return impl_->scene.snapshot(); }
+void Engine::restore(const Snapshot& snapshot) { impl_->scene.restore(snapshot); }
+EngineStats Engine::stats() const { return impl_->scene.stats(); }
+const VideoFormat& Engine::format() const { return impl_->geometry.full.format(); }
+
+}  // namespace rpca

@@ -1,0 +1,234 @@
+#include "engine/scene_keeper.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <stdexcept>
+
+#include "engine/limits.hpp"
+#include "image/grid.hpp"
+#include "model/ablation.hpp"
+#include "plate/empty_scene.hpp"
+
+namespace rpca {
+namespace {
+
+void check_fit(const Snapshot& snapshot, const VideoFormat& format) {
+  if (snapshot.samples.empty()) throw std::invalid_argument("the saved model has no samples");
+  for (const Snapshot::Sample& sample : snapshot.samples) {
+    const VideoFormat& saved = sample.picture.format();
+    if (!sample.picture.view()) throw std::invalid_argument("the saved model has an empty sample");
+    if (saved.pixel == format.pixel && size_of(saved) == size_of(format)) continue;
+    throw std::invalid_argument(fmt::format("the saved model is for {}x{} {}, but the video is {}x{} {}", saved.width,
+                                            saved.height, saved.pixel->name, format.width, format.height,
+                                            format.pixel->name));
+  }
+}
+
+}  // namespace
+
+Context::Context(const VideoFormat& format, const Settings& settings, Pacing pacing)
+    : settings{settings},
+      pacing{pacing},
+      geometry{checked_geometry(format, settings)},
+      workers{settings.threads, pacing},
+      analyser{geometry} {}
+
+bool SceneKeeper::prepare(ConstFrameView frame) {
+  ++frames_;
+  previews_ahead_ = std::max<std::int64_t>(previews_ahead_ - 1, 0);
+  follow_levels(frame);
+  const bool surveyed = survey_.has_value();
+  if (surveyed) begin_from_survey(true);
+  if (!learner_) begin(reducer_.pyramid_of(frame));
+  if (!context_.settings.freeze && learner_->collect_update(context_.pacing)) ++solves_;
+  return surveyed;
+}
+
+void SceneKeeper::preview(ConstFrameView frame, double timestamp) {
+  ++previews_ahead_;
+  follow_levels(frame);
+  const Settings& settings = context_.settings;
+  if (!learner_) {
+    if (!survey_) {
+      survey_.emplace(context_.geometry, settings.window);
+      survey_clock_ = Clock{Clock::Holes::kKeep};
+    }
+    survey_clock_.advance(timestamp);
+    context_.workers.run([&] { survey_->add(frame, survey_clock_.now()); });
+    return;
+  }
+  const Clock& clock = context_.clock;
+  const double lead = clock.lead(timestamp);
+  const double time =
+      clock.now() +
+      std::min(lead > 0 ? lead : static_cast<double>(previews_ahead_) * clock.frame_time(), settings.history);
+  if (settings.freeze || !learner_->wants_sample(time)) return;
+  context_.workers.run([&] {
+    const Observation seen = analyse(scout(), frame, learner_->model());
+    if (!seen.in_doubt()) learner_->add_sample(seen, time);
+  });
+}
+
+Observation SceneKeeper::analyse(Analyser& analyser, ConstFrameView frame, const Model& against) {
+  return analyser.analyse_alone(frame, against, learner_->history().noise(), context_.settings);
+}
+
+Analyser& SceneKeeper::scout() { return scout_ ? *scout_ : scout_.emplace(context_.geometry); }
+
+void SceneKeeper::begin(Pyramid picture) {
+  learner_.reset();
+  scene_watch_ = {};
+  context_.workers.run([&] {
+    learner_.emplace(context_.geometry, context_.settings, context_.workers, std::move(picture), context_.clock.now());
+    context_.analyser.restart(learner_->model());
+  });
+}
+
+bool SceneKeeper::begin_from_whole_survey() {
+  if (!survey_) return false;
+  begin_from_survey(false);
+  return true;
+}
+
+void SceneKeeper::begin_from_survey(bool for_first_frame) {
+  std::vector<Shot> shots = std::move(survey_->shots());
+  survey_.reset();
+  // However long the survey, the window must have room for what comes after `history`.
+  const double squeeze = std::min(context_.settings.history / shots.back().time, 1.0);
+  for (Shot& shot : shots) shot.time = context_.clock.now() + squeeze * shot.time;
+  const auto begin_from_shots = [&] {
+    Pyramid picture;
+    context_.workers.run([&] { picture = find_empty_scene(context_.geometry, shots); });
+    begin(std::move(picture));
+  };
+  begin_from_shots();
+  if (for_first_frame && keep_first_scene(shots)) begin_from_shots();
+  constexpr double kTellingSeconds = 2;
+  if (shots.back().time - shots.front().time >= kTellingSeconds) learner_->skip_warm_up();
+  replay(std::move(shots));
+}
+
+// Drops the shots after a cut, if the model is of what came after it. Returns whether it did.
+bool SceneKeeper::keep_first_scene(std::vector<Shot>& shots) {
+  SceneWatch watch;
+  bool other_scene = false;
+  auto shot = shots.begin();
+  context_.workers.run([&] {
+    for (; shot != shots.end(); ++shot) {
+      const Observation seen = analyse(context_.analyser, shot->picture.full.view(), learner_->model());
+      if (!seen.in_doubt()) break;
+      other_scene |= watch.is_new_scene(seen, shot->time);
+    }
+  });
+  if (other_scene) shots.erase(shot, shots.end());
+  return other_scene;
+}
+
+// Shows the shots to a new learner: once for their noise, and again to become its samples.
+void SceneKeeper::replay(std::vector<Shot> shots) {
+  constexpr float kSecondsPerShot = 0.15F;
+  Analyser& analyser = context_.analyser;
+  const auto look_at = [&](const Shot& shot) { return analyse(analyser, shot.picture.full.view(), learner_->model()); };
+  context_.workers.run([&] {
+    if (!shots.empty()) learner_->calibrate(look_at(shots[shots.size() / 2]));
+    for (const bool keep : {false, true}) {
+      for (Shot& shot : shots) {
+        const Observation seen = look_at(shot);
+        const bool fits = !seen.in_doubt();
+        if (fits) learner_->history().learn(seen, kSecondsPerShot);
+        if (fits && keep) learner_->add_sample(seen, shot.time);
+        if (keep) shot.picture = {};
+      }
+    }
+  });
+  if (learner_->update_now(context_.clock.now())) ++solves_;
+  analyser.restart(learner_->model());
+  learner_->history().vouch(analyser.light_meter.last().background, 0);
+}
+
+bool SceneKeeper::follow_scene(ConstFrameView frame, const Observation& seen) {
+  if (recall_last_scene(frame, seen)) return true;
+  if (!scene_watch_.is_new_scene(seen, context_.clock.now())) return false;
+  last_scene_ = learner_->model();
+  begin(reducer_.pyramid_of(frame));
+  return true;
+}
+
+// Where a gain can follow the lights going out, there is no new scene, but the lit one is worth keeping all the same.
+void SceneKeeper::mind_the_dark(const Observation& seen) {
+  const bool dark = seen.is_out_of_reach() && seen.light.exposure < 1;
+  if (dark && !was_dark_) last_scene_ = learner_->model();
+  was_dark_ = dark;
+}
+
+// Lights go off and on again. Whoever turns them on is in the picture, so it helps to know the lit room already.
+bool SceneKeeper::recall_last_scene(ConstFrameView frame, const Observation& seen) {
+  // The last scene must leave this share of the foreground, or hardly more where the light is out of reach.
+  constexpr float kClearlyLess = 0.7F;
+  constexpr float kHardlyMore = 0.01F;
+  constexpr float kMostLostTexture = 0.6F;
+  if (!last_scene_ || !seen.in_doubt() || !uses("recall")) return false;
+  context_.workers.run([&] { analyse(scout(), frame, *last_scene_); });
+  const Observation recalled = scout().last();
+  const float enough = seen.is_out_of_reach() ? seen.found.coverage + kHardlyMore : kClearlyLess * seen.found.coverage;
+  if (recalled.in_doubt() || recalled.light.lost_texture > kMostLostTexture || recalled.found.coverage > enough) {
+    return false;
+  }
+  Pyramid picture = last_scene_->draw({.coefficients = recalled.light.lighting.coefficients, .gain = {}});
+  last_scene_ = learner_->model();
+  begin(std::move(picture));
+  learner_->history().vouch(recalled.view.grid, 0);
+  return true;
+}
+
+void SceneKeeper::follow_levels(ConstFrameView frame) {
+  const std::optional<Levels> levels = level_finder_.measure(context_.geometry.full, frame);
+  if (!levels) return;
+  const Snapshot learned = snapshot();
+  learner_.reset();
+  last_scene_.reset();
+  context_.geometry.full.set_levels(*levels);
+  if (survey_) {
+    for (Shot& shot : survey_->shots()) reducer_(shot.picture.full.view(), shot.picture.grid.view());
+  }
+  if (!learned.samples.empty()) restore(learned);
+}
+
+Snapshot SceneKeeper::snapshot() const {
+  return learner_ ? learner_->snapshot(context_.clock.now()) : Snapshot{context_.geometry.full.format(), {}};
+}
+
+void SceneKeeper::restore(const Snapshot& snapshot) {
+  check_fit(snapshot, context_.geometry.full.format());
+  learner_.reset();
+  last_scene_.reset();
+  survey_.reset();
+  for (const Snapshot::Sample& sample : snapshot.samples) follow_levels(sample.picture.view());
+  std::vector<Shot> shots;
+  shots.reserve(snapshot.samples.size());
+  for (const Snapshot::Sample& sample : snapshot.samples) {
+    shots.push_back({context_.clock.now() - sample.age, reducer_.pyramid_of(sample.picture.view()), {}});
+  }
+  // The newest sample may be a flash that no update has seen yet.
+  const auto start = shots.end() - std::min<std::ptrdiff_t>(std::ssize(shots) / 2, kSamplesOnProbation) - 1;
+  begin(std::move(start->picture));
+  shots.erase(start);
+  learner_->skip_warm_up();
+  replay(std::move(shots));
+}
+
+void SceneKeeper::reset() {
+  learner_.reset();
+  last_scene_.reset();
+  survey_.reset();
+  level_finder_ = {};
+}
+
+EngineStats SceneKeeper::stats() const {
+  EngineStats stats{.frames = frames_, .solves = solves_};
+  if (learner_) learner_->describe(context_.clock.now(), stats);
+  return stats;
+}
+
+}  // namespace rpca

@@ -1,0 +1,126 @@
+#include "learn/cell_history.hpp"
+
+#include <algorithm>
+
+#include "image/grid.hpp"
+#include "linalg/quantile.hpp"
+#include "model/ablation.hpp"
+#include "parallel/tasks.hpp"
+
+namespace rpca {
+namespace {
+
+// Noise rises faster than it falls, so that one gust is still remembered when the next comes.
+constexpr float kRiseSeconds = 3;
+constexpr float kFallSeconds = 10;
+// The share by which it may grow in a second: in the open, under ragged cover, and under solid cover.
+constexpr std::array kNoiseGrowth{2.0F, 0.5F, 0.1F};
+constexpr kernels::Tolerance kStillTolerance{.base = 8, .slope = 0, .noise_share = 2.3F};
+
+}  // namespace
+
+CellHistory::CellHistory(const Frame& grid)
+    : noise_{size_of(grid.format())},
+      last_{plane_of(grid).clone()},
+      anchor_{last_.clone()},
+      still_(last_.size(), 0),
+      proof_(last_.size(), 0),
+      held_(last_.size(), 0) {}
+
+void CellHistory::calibrate(const Observation& seen) {
+  // Noise differs from one cell to the next; objects and light mostly do not.
+  constexpr int kStep = 7;
+  std::vector<float> luma{0};
+  std::vector<float> colour{0};
+  for (int y = 0; y < last_.rows; y += kStep) {
+    const kernels::Components frame = components_of(seen.view.grid, y);
+    const kernels::Components background = components_of(seen.light.background, y);
+    for (int x = 1; x < last_.cols; x += kStep) {
+      const auto grain = [&](int c) {
+        return std::abs(frame[c][x] - background[c][x] - frame[c][x - 1] + background[c][x - 1]);
+      };
+      luma.push_back(static_cast<float>(grain(0)));
+      colour.push_back(static_cast<float>(grain(1) + grain(2)));
+    }
+  }
+  // For Gaussian noise, twice this quantile is what learning would arrive at.
+  const auto guess = [](std::vector<float>& grains) {
+    return std::max(cv::saturate_cast<std::int16_t>(2 * quantile_of(grains, 0.3) * kernels::kNoiseScale),
+                    Noise::kFirstGuess);
+  };
+  noise_.luma = guess(luma);
+  noise_.colour = guess(colour);
+}
+
+void CellHistory::learn(const Observation& seen, float seconds) {
+  // With little experience, each frame counts for more.
+  const float weight = !uses("noise") ? 0 : std::min(seconds, 0.5F) * (1 + 3 / (experience_ + 1));
+  experience_ += seconds;
+  const kernels::HistoryRow lesson{
+      .seconds = seconds,
+      .rise = std::min(weight / kRiseSeconds, 0.3F),
+      .fall = std::min(weight / kFallSeconds, 0.3F),
+      .growth = {weight * kNoiseGrowth[0], weight * kNoiseGrowth[1], weight * kNoiseGrowth[2]},
+      .stillness = kStillTolerance};
+  // Objects make solid changes; leaves and spray make ragged ones.
+  BitMask solid = seen.found.changed;
+  solid.erode(4).dilate(7) |= seen.view.unseen;
+  for_each_band(last_.rows, 32 * last_.cols, [&](int first, int end) {
+    std::vector<std::uint8_t> covered = scratch_row(last_.cols);
+    std::vector<std::uint8_t> deep = covered;
+    kernels::HistoryRow row = lesson;
+    row.deep = deep.data();
+    row.covered = covered.data();
+    for (int y = first; y < end; ++y) {
+      seen.found.covered.get_row(y, covered.data());
+      solid.get_row(y, deep.data());
+      row.frame = components_of(seen.view.grid, y);
+      row.background = components_of(seen.light.background, y);
+      row.luma_noise = noise_.luma[y];
+      row.colour_noise = noise_.colour[y];
+      row.last = last_[y];
+      row.anchor = anchor_[y];
+      row.still = still_[y];
+      row.proof = proof_[y];
+      row.held = held_[y];
+      kernels::mask().update_history(row, last_.cols);
+    }
+  });
+}
+
+BitMask CellHistory::still_among(const BitMask& cells, float seconds) const {
+  BitMask still = cells.blank();
+  const auto least = cv::saturate_cast<std::int16_t>(seconds * kernels::kTimerScale);
+  std::vector<std::uint8_t> row = scratch_row(still_.cols);
+  for (int y = 0; y < still_.rows; ++y) {
+    if (!cells.any_in_row(y)) continue;
+    std::transform(still_[y], still_[y] + still_.cols, row.begin(),
+                   [least](std::int16_t steps) { return steps >= least ? 1 : 0; });
+    still.set_row(y, row.data(), 1);
+  }
+  return still &= cells;
+}
+
+void CellHistory::note_absorbed(const BitMask& cells) {
+  for (int y = 0; y < held_.rows; ++y) {
+    cells.for_each_run(y, true, [&](int first, int end) {
+      std::fill(held_[y] + first, held_[y] + end, 0);
+      std::copy(still_[y] + first, still_[y] + end, proof_[y] + first);
+    });
+  }
+}
+
+void CellHistory::vouch(const Frame& grid, float still_seconds) {
+  plane_of(grid).copyTo(anchor_);
+  still_ = cv::saturate_cast<std::int16_t>(still_seconds * kernels::kTimerScale);
+  constexpr int kAmpleSeconds = 10;
+  proof_ = kAmpleSeconds * kernels::kTimerScale;
+  held_ = 0;
+}
+
+cv::Vec3f CellHistory::timers(cv::Point cell) const {
+  return {static_cast<float>(still_(cell)) / kernels::kTimerScale,
+          static_cast<float>(proof_(cell)) / kernels::kTimerScale, held_(cell)};
+}
+
+}  // namespace rpca

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "learn/cell_history.hpp"
+
+namespace rpca {
+
+/// How long a region must keep still before it is judged.
+inline constexpr float kStillSecondsToJudge = 0.3F;
+
+/// The foreground cells that should become background now: objects that have stood for `hold` seconds, patches of
+/// light, and ghosts.
+///
+/// A ghost is where something left that had been taken for background. Its outline is in the background picture, while
+/// a real object has its outline in the frame.
+[[nodiscard]] BitMask find_cells_to_absorb(const Observation& seen, const CellHistory& history, float hold);
+
+}  // namespace rpca

@@ -1,0 +1,54 @@
+#include "learn/scene_watch.hpp"
+
+#include <cmath>
+#include <opencv2/core.hpp>
+
+#include "image/grid.hpp"
+
+namespace rpca {
+namespace {
+
+constexpr double kStillSeconds = 1;
+// A scene that never keeps still, such as a crowd, is accepted after this long.
+constexpr double kLongestDoubt = 10;
+
+}  // namespace
+
+bool SceneWatch::is_new_scene(const Observation& seen, double now) {
+  if (!has_kept_still(seen, now) && !has_turned(seen, now)) return false;
+  *this = {};
+  return true;
+}
+
+bool SceneWatch::has_kept_still(const Observation& seen, double now) {
+  constexpr int kStillLevels = 6;
+  constexpr double kStillShare = 0.7;
+  if (!seen.in_doubt()) {
+    anchor_.release();
+    return false;
+  }
+  cv::Mat1b small;
+  shrink(plane_of(seen.view.grid), 8, small);
+  if (anchor_.empty()) doubted_since_ = now;
+  if (anchor_.empty() ||
+      cv::countNonZero(cv::abs(small - anchor_) < kStillLevels) < kStillShare * small.size().area()) {
+    anchor_ = small;
+    still_since_ = now;
+  }
+  return now - still_since_ >= kStillSeconds || now - doubted_since_ >= kLongestDoubt;
+}
+
+// A small turn is absorbed like shake, but leaves a strip of the frame that the model does not cover. Starting afresh
+// mends that. It would also take in any object in view, so it waits for a while for an empty scene.
+bool SceneWatch::has_turned(const Observation& seen, double now) {
+  constexpr float kEmptyShare = 0.001F;
+  constexpr double kLongestWait = 60;
+  if (!seen.view.shift || std::abs(seen.view.shift.x - shift_.x) + std::abs(seen.view.shift.y - shift_.y) > 1 ||
+      !shift_) {
+    shift_ = seen.view.shift;
+    shifted_since_ = now;
+  }
+  return now - shifted_since_ >= (seen.found.coverage < kEmptyShare ? kStillSeconds : kLongestWait);
+}
+
+}  // namespace rpca

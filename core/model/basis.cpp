@@ -1,0 +1,104 @@
+#include "model/basis.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/projector.hpp"
+#include "video/cell_spreader.hpp"
+
+namespace rpca {
+namespace {
+
+template <class Element, class Value>
+void adopt_row(const kernels::ProjectRow& recipe, const Element* frame, std::span<const std::uint8_t> set,
+               const std::array<Value*, kMaxRank>& basis) {
+  constexpr float kScale = sizeof(Element) == 1 ? kernels::kByteBasisScale : 1;
+  constexpr float kLeastGain = 0.1F;
+  for (std::size_t i = 0; i < set.size(); ++i) {
+    if (set[i] == 0) continue;
+    const float gain =
+        std::lerp<float>(recipe.gain_above[i], recipe.gain_below[i], recipe.below_share) / kernels::kUnitGain;
+    const auto above_bias = static_cast<float>(frame[i] - static_cast<const Element*>(recipe.bias)[i]);
+    basis[0][i] = cv::saturate_cast<Value>(kScale * above_bias / std::max(gain * recipe.coefficients[0], kLeastGain));
+    // How other light falls on the new content is not known yet.
+    for (int k = 1; k < recipe.rank; ++k) basis[k][i] = 0;
+  }
+}
+
+}  // namespace
+
+Basis::Basis(const Layout& layout, int rank) : layout_{&layout}, rank_{rank} {
+  for (int k = 0; k < rank; ++k) {
+    for (int index = 0; index < layout.plane_count(); ++index) {
+      const PlaneLayout& plane = layout.plane(index);
+      images_[k][index].create(plane.rows, plane.elements, layout.element_bytes() == 1 ? CV_16S : CV_32F);
+    }
+  }
+}
+
+Basis::Basis(const Layout& layout, ConstFrameView picture) : Basis{layout, 1} {
+  constexpr Coefficients kOne{1, 0, 0};
+  constexpr float kNoOutliers = 1e6;
+  lift(nullptr, {&picture, 1}, {}, {.samples = {}, .hidden = {}, .factors = {&kOne, 1}, .cutoff = kNoOutliers}, {});
+}
+
+Basis::Basis(const Basis& last, std::span<const ConstFrameView> samples, const Factors& factors, Robustness robustness,
+             const std::stop_token& stop)
+    : Basis{last.layout(), factors.rank} {
+  constexpr float kRidge = 0.005F;
+  lift(&last, samples, robustness.hidden,
+       {.samples = {},
+        .hidden = {},
+        .factors = factors.of_sample,
+        .start = factors.from_last,
+        .cutoff = std::ldexp(robustness.cutoff, layout_->levels().shift),
+        .least_weight = robustness.least_weight,
+        .ridge = kRidge},
+       stop);
+}
+
+void Basis::lift(const Basis* last, std::span<const ConstFrameView> samples, std::span<const BitMask> hidden,
+                 kernels::LiftRow fit, const std::stop_token& stop) {
+  fit.rank = rank_;
+  fit.last_rank = last != nullptr ? last->rank_ : 0;
+  for (int index = 0; index < layout_->plane_count(); ++index) {
+    const PlaneLayout& plane = layout_->plane(index);
+    const std::vector<std::uint8_t> centre = layout_->solid_row(index, layout_->centre());
+    fit.centre = centre.data();
+    for_each_band(plane.rows, centre.size() * samples.size(), [&](int first, int end) {
+      std::vector<const void*> rows(samples.size());
+      std::vector<CellSpreader> spreaders(hidden.size(), {*layout_, index});
+      std::vector<const std::uint8_t*> masks(hidden.size());
+      kernels::LiftRow row = fit;
+      row.hidden = masks;
+      row.samples = rows;
+      for (int y = first; y < end && !stop.stop_requested(); ++y) {
+        std::ranges::transform(samples, rows.begin(), [&](ConstFrameView sample) { return sample.row(index, y); });
+        for (std::size_t j = 0; j < masks.size(); ++j) masks[j] = spreaders[j](hidden[j], y);
+        for (int k = 0; k < row.last_rank; ++k) row.last_basis[k] = last->row(k, index, y);
+        for (int k = 0; k < rank_; ++k) row.basis[k] = images_[k][index].ptr(y);
+        layout_->kernels().lift(row, plane.elements);
+      }
+    });
+  }
+}
+
+void Basis::adopt(ConstFrameView frame, const Lighting& lighting, const BitMask& cells) {
+  Projector projector;
+  projector.prepare(*this, lighting);
+  for_rows_with_cells(*layout_, cells, [&](int plane, int y, const std::uint8_t* set) {
+    const auto adopt_as = [&]<class Element, class Value>() {
+      std::array<Value*, kMaxRank> rows{};
+      for (int k = 0; k < rank_; ++k) rows[k] = images_[k][plane].ptr<Value>(y);
+      adopt_row(projector.recipe(plane, y), reinterpret_cast<const Element*>(frame.row(plane, y)),
+                {set, static_cast<std::size_t>(layout_->plane(plane).elements)}, rows);
+    };
+    if (layout_->element_bytes() == 1) {
+      adopt_as.operator()<std::uint8_t, std::int16_t>();
+    } else {
+      adopt_as.operator()<std::uint16_t, float>();
+    }
+  });
+}
+
+}  // namespace rpca

@@ -1,0 +1,1 @@
+core_sources += files('basis.cpp', 'model.cpp', 'projector.cpp', 'sketch.cpp', 'update.cpp', 'window.cpp')

@@ -1,0 +1,1 @@
+core_sources += files('motion.cpp', 'object_finder.cpp', 'zones.cpp')

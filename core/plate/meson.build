@@ -1,0 +1,1 @@
+core_sources += files('empty_scene.cpp', 'survey.cpp')

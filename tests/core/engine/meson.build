@@ -1,0 +1,10 @@
+test(
+  'engine',
+  executable(
+    'engine-test',
+    files('engine_test.cpp', 'plate_test.cpp', 'playback.cpp', 'scenes_test.cpp', 'session_test.cpp', 'solver_guard_test.cpp', 'workers_test.cpp'),
+    dependencies: [gtest_dep, scene_dep, rpca_internal_dep],
+    override_options: test_options,
+  ),
+  timeout: 300,
+)

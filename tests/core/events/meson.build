@@ -1,9 +1,0 @@
-test(
-  'events',
-  executable(
-    'events-test',
-    files('motion_test.cpp', 'zones_test.cpp'),
-    dependencies: [rpca_dep, gtest_dep],
-    override_options: test_options,
-  ),
-)

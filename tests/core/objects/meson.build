@@ -1,0 +1,9 @@
+test(
+  'objects',
+  executable(
+    'objects-test',
+    files('motion_test.cpp', 'zones_test.cpp'),
+    dependencies: [rpca_dep, gtest_dep],
+    override_options: test_options,
+  ),
+)
