@@ -4,18 +4,21 @@
 //   gst-launch-1.0 filesrc location=in.mp4 ! decodebin ! videoconvert ! rpcasplit name=s
 //       s.background ! videoconvert ! autovideosink  s.foreground ! videoconvert ! autovideosink
 //
-// Both are one base class around a Splitter, and differ only in their source pads. This file is the GObject side: it
+// Both are one base class around a Stream, and differ only in their source pads. This file is the GObject side: it
 // takes ownership of what C hands in, and lets no exception travel back.
 
 #include "plugins/elements.hpp"
 
 #include <exception>
 
-#include "plugins/branch.hpp"
+#include "plugins/debug.hpp"
 #include "plugins/properties.hpp"
 #include "plugins/queries.hpp"
-#include "plugins/splitter.hpp"
+#include "plugins/queued_pusher.hpp"
+#include "plugins/stream.hpp"
 #include "plugins/video.hpp"
+
+GST_DEBUG_CATEGORY(rpca_debug);
 
 namespace rpca::gst {
 namespace {
@@ -26,48 +29,48 @@ constexpr Output kDefaultOutput = Output::kForeground;
 
 struct Instance {
   GstElement element;
-  Splitter* splitter;
+  Stream* stream;
 };
 
 GstElementClass* parent_class = nullptr;
 
-Splitter& splitter(gpointer element) { return *static_cast<Instance*>(element)->splitter; }
+Stream& stream(gpointer element) { return *static_cast<Instance*>(element)->stream; }
 
 template <class Result, class Work>
 Result post_errors(gpointer element, Result on_error, Work work) noexcept {
   try {
-    return work(splitter(element));
+    return work(stream(element));
   } catch (const std::exception& error) {
-    splitter(element).fail(error);
+    stream(element).fail(error);
     return on_error;
   }
 }
 
 GstFlowReturn chain(GstPad* /*pad*/, GstObject* parent, GstBuffer* raw) noexcept {
   BufferPtr frame{raw};
-  return post_errors(parent, GST_FLOW_ERROR, [&](Splitter& self) { return self.process(std::move(frame)); });
+  return post_errors(parent, GST_FLOW_ERROR, [&](Stream& self) { return self.process(std::move(frame)); });
 }
 
 gboolean sink_event(GstPad* /*pad*/, GstObject* parent, GstEvent* raw) noexcept {
   EventPtr event{raw};
-  return post_errors(parent, false, [&](Splitter& self) { return self.sink_event(std::move(event)); });
+  return post_errors(parent, false, [&](Stream& self) { return self.sink_event(std::move(event)); });
 }
 
 gboolean source_event(GstPad* pad, GstObject* parent, GstEvent* raw) noexcept {
   EventPtr event{raw};
-  return post_errors(parent, false, [&](Splitter& self) { return self.source_event(pad, std::move(event)); });
+  return post_errors(parent, false, [&](Stream& self) { return self.source_event(pad, std::move(event)); });
 }
 
 gboolean sink_query(GstPad* pad, GstObject* parent, GstQuery* query) noexcept {
-  return post_errors(parent, false, [&](Splitter& self) { return answer_sink_query(self, pad, query); });
+  return post_errors(parent, false, [&](Stream& self) { return answer_sink_query(self, pad, query); });
 }
 
 gboolean source_query(GstPad* pad, GstObject* parent, GstQuery* query) noexcept {
-  return post_errors(parent, false, [&](Splitter& self) { return answer_source_query(self, pad, query); });
+  return post_errors(parent, false, [&](Stream& self) { return answer_source_query(self, pad, query); });
 }
 
 GstStateChangeReturn change_state(GstElement* element, GstStateChange transition) noexcept {
-  return post_errors(element, GST_STATE_CHANGE_FAILURE, [&](Splitter& self) {
+  return post_errors(element, GST_STATE_CHANGE_FAILURE, [&](Stream& self) {
     if (transition == GST_STATE_CHANGE_READY_TO_PAUSED) self.start();
     const GstStateChangeReturn result = parent_class->change_state(element, transition);
     if (transition == GST_STATE_CHANGE_PAUSED_TO_READY) self.stop();
@@ -77,15 +80,17 @@ GstStateChangeReturn change_state(GstElement* element, GstStateChange transition
 
 /// Called once the source pads are inactive, and before the wait for the streaming thread.
 gboolean activate_sink(GstPad* /*pad*/, GstObject* parent, GstPadMode mode, gboolean active) noexcept {
-  if (!active && parent != nullptr) splitter(parent).separator().cancel();
+  if (!active && parent != nullptr) stream(parent).session().cancel();
   return mode == GST_PAD_MODE_PUSH;
 }
 
-void reset(GstElement* element) noexcept { splitter(element).controls().request_reset(); }
+void reset(GstElement* element) noexcept { stream(element).controls().request_reset(); }
 
 gboolean save(GstElement* element) noexcept {
   try {
-    return splitter(element).separator().save();
+    const bool saved = stream(element).session().save();
+    GST_INFO_OBJECT(element, "%s, on the save signal", saved ? "saved the model" : "nothing to save, or no save-model");
+    return saved;
   } catch (const std::exception& error) {
     post_warning(element, error.what());
     return FALSE;
@@ -116,19 +121,19 @@ void init_base_class(gpointer type, gpointer /*data*/) noexcept {
 
   GObjectClass* object = G_OBJECT_CLASS(type);
   object->set_property = [](GObject* self, guint id, const GValue* value, GParamSpec* /*spec*/) noexcept {
-    post_errors(self, false, [&](Splitter& owner) {
+    post_errors(self, false, [&](Stream& owner) {
       write_property(owner.controls(), id, value);
       return true;
     });
   };
   object->get_property = [](GObject* self, guint id, GValue* value, GParamSpec* /*spec*/) noexcept {
-    post_errors(self, false, [&](Splitter& owner) {
+    post_errors(self, false, [&](Stream& owner) {
       read_property(owner.controls(), id, value);
       return true;
     });
   };
   object->finalize = [](GObject* self) noexcept {
-    delete &splitter(self);
+    delete &stream(self);
     G_OBJECT_CLASS(parent_class)->finalize(self);
   };
   install_properties(object);
@@ -142,8 +147,8 @@ void init_base_class(gpointer type, gpointer /*data*/) noexcept {
 
 void init_base(GTypeInstance* instance, gpointer type) noexcept {
   GstPad* sink = new_pad(type, "sink");
-  reinterpret_cast<Instance*>(instance)->splitter =
-      new Splitter{GST_ELEMENT(instance), sink};  // NOLINT(bugprone-unhandled-exception-at-new): GLib aborts too
+  reinterpret_cast<Instance*>(instance)->stream =
+      new Stream{GST_ELEMENT(instance), sink};  // NOLINT(bugprone-unhandled-exception-at-new): GLib aborts too
   gst_pad_set_chain_function(sink, chain);
   gst_pad_set_event_function(sink, sink_event);
   gst_pad_set_query_function(sink, sink_query);
@@ -159,10 +164,10 @@ void init_filter_class(gpointer type, gpointer /*data*/) noexcept {
 
   GObjectClass* object = G_OBJECT_CLASS(type);
   object->set_property = [](GObject* self, guint /*id*/, const GValue* value, GParamSpec* /*spec*/) noexcept {
-    splitter(self).ports().front().select(static_cast<Output>(g_value_get_enum(value)));
+    stream(self).pads().front().select(static_cast<Output>(g_value_get_enum(value)));
   };
   object->get_property = [](GObject* self, guint /*id*/, GValue* value, GParamSpec* /*spec*/) noexcept {
-    g_value_set_enum(value, static_cast<int>(splitter(self).ports().front().selected()));
+    g_value_set_enum(value, static_cast<int>(stream(self).pads().front().selected()));
   };
   g_object_class_install_property(
       object, 1,
@@ -173,11 +178,11 @@ void init_filter_class(gpointer type, gpointer /*data*/) noexcept {
 
 void init_filter(GTypeInstance* instance, gpointer type) noexcept {
   GstPad* pad = add_source_pad(instance, type, "src");
-  splitter(instance).add_port(pad, kDefaultOutput, std::make_unique<DirectLink>(pad));
+  stream(instance).add_pad(pad, kDefaultOutput, std::make_unique<DirectPusher>(pad));
 }
 
 void init_split_class(gpointer type, gpointer /*data*/) noexcept {
-  gst_element_class_set_static_metadata(GST_ELEMENT_CLASS(type), "Robust PCA background splitter", kCategories,
+  gst_element_class_set_static_metadata(GST_ELEMENT_CLASS(type), "Robust PCA background stream", kCategories,
                                         "Splits a fixed camera's video into background, foreground and mask streams",
                                         kAuthor);
   for (const OutputName& row : kOutputs)
@@ -185,10 +190,10 @@ void init_split_class(gpointer type, gpointer /*data*/) noexcept {
 }
 
 void init_split(GTypeInstance* instance, gpointer type) noexcept {
-  const auto group = std::make_shared<Branch::Group>();
+  const auto group = std::make_shared<QueuedPusher::Group>();
   for (const OutputName& row : kOutputs) {
     GstPad* pad = add_source_pad(instance, type, row.name);
-    splitter(instance).add_port(pad, row.output, std::make_unique<Branch>(GST_ELEMENT(instance), pad, group));
+    stream(instance).add_pad(pad, row.output, std::make_unique<QueuedPusher>(GST_ELEMENT(instance), pad, group));
   }
 }
 
@@ -200,6 +205,7 @@ GType define(GType parent, const char* name, GClassInitFunc init_class, GInstanc
 }  // namespace
 
 bool register_elements(GstPlugin* plugin) {
+  GST_DEBUG_CATEGORY_INIT(rpca_debug, "rpca", 0, "background subtraction by robust PCA");
   static const GType base = define(GST_TYPE_ELEMENT, "GstRpcaBase", init_base_class, init_base, G_TYPE_FLAG_ABSTRACT);
   static const GType filter = define(base, "GstRpca", init_filter_class, init_filter);
   static const GType split = define(base, "GstRpcaSplit", init_split_class, init_split);

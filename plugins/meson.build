@@ -1,31 +1,39 @@
 gst_video_dep = dependency('gstreamer-video-1.0', version: '>= 1.22', include_type: 'system')
 plugin_deps = [rpca_dep, gst_video_dep, opencv_dep, threads_dep, fmt_dep]
+foreach name : ['libjpeg', 'libpng', 'libtiff-4']
+  plugin_deps += dependency(name, include_type: 'system')
+endforeach
 
 # Everything but the plugin's entry point, so that a program can carry the elements within itself.
 libelements = static_library(
   'elements',
   'backlog.cpp',
-  'branch.cpp',
   'caps.cpp',
   'cutout.cpp',
   'delay_line.cpp',
   'elements.cpp',
   'messages.cpp',
-  'orientation.cpp',
-  'picture.cpp',
-  'port.cpp',
+  'output_frames.cpp',
+  'output_pad.cpp',
+  'pictures/decodebin.cpp',
+  'pictures/jpeg.cpp',
+  'pictures/picture_file.cpp',
+  'pictures/png.cpp',
+  'pictures/tiff.cpp',
   'properties.cpp',
   'queries.cpp',
-  'scene.cpp',
-  'separator.cpp',
-  'splitter.cpp',
+  'queued_pusher.cpp',
+  'shared_session.cpp',
+  'stream.cpp',
   'timing.cpp',
   'video.cpp',
   include_directories: '..',
   dependencies: plugin_deps,
   gnu_symbol_visibility: 'inlineshidden',
 )
-gstrpca_dep = declare_dependency(link_with: libelements, include_directories: '..', dependencies: plugin_deps)
+# For the command alone.
+libscene = static_library('scene', 'orientation.cpp', 'picture.cpp', 'scene.cpp', include_directories: '..', dependencies: plugin_deps)
+gstrpca_dep = declare_dependency(link_with: [libscene, libelements], include_directories: '..', dependencies: plugin_deps)
 
 gstrpca_plugin = shared_module(
   'gstrpca',

@@ -5,10 +5,13 @@
 #include <new>
 #include <stdexcept>
 
+#include "plugins/debug.hpp"
+
 namespace rpca::gst {
 namespace {
 
 void post(GstElement* element, GstMessageType type, GQuark domain, int code, const char* text) {
+  GST_WARNING_OBJECT(element, "%s: %s", gst_message_type_get_name(type), text);
   // File names need not be UTF-8, but messages must be.
   gst_element_message_full(element, type, domain, code, g_utf8_make_valid(text, -1), nullptr, __FILE__, G_STRFUNC,
                            __LINE__);
@@ -54,6 +57,7 @@ void post_motion(GstElement* element, std::span<const MotionEvent> events, const
         G_TYPE_UINT64, stamp.stream_time, "running-time", G_TYPE_UINT64, stamp.running_time, "duration", G_TYPE_UINT64,
         to_clock_time(event.duration), "area", G_TYPE_DOUBLE, event.area, nullptr);
     set_boxes(structure, event.objects);
+    GST_INFO_OBJECT(element, "posting %" GST_PTR_FORMAT, structure);
     gst_element_post_message(element, gst_message_new_element(GST_OBJECT(element), structure));
   }
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "plugins/caps.hpp"
+#include "plugins/debug.hpp"
 #include "plugins/video.hpp"
 
 namespace rpca::gst {
@@ -16,13 +17,14 @@ bool answer_caps(GstQuery* query, const CapsPtr& caps) {
 }
 
 /// The inputs that suit every linked pad.
-CapsPtr sink_caps(Splitter& splitter, GstPad* sink) {
+CapsPtr sink_caps(Stream& stream, GstPad* sink) {
   CapsPtr caps;
-  for (const Port& port : splitter.ports()) {
-    const CapsPtr wanted{gst_pad_peer_query_caps(port.pad(), nullptr)};
-    if (!gst_caps_is_any(wanted.get())) caps = intersect(caps.get(), input_caps(port.selected(), wanted.get()).get());
+  for (const OutputPad& pad : stream.pads()) {
+    const CapsPtr wanted{gst_pad_peer_query_caps(pad.get(), nullptr)};
+    if (!gst_caps_is_any(wanted.get())) caps = intersect(caps.get(), input_caps(pad.selected(), wanted.get()).get());
   }
   if (!caps) caps = supported_caps();
+  if (gst_caps_is_empty(caps.get())) GST_INFO_OBJECT(sink, "no input suits what is downstream of every pad");
   // The present caps come first, since a change of size or format costs the model.
   CapsPtr current{gst_pad_get_current_caps(sink)};
   if (!current || !gst_caps_can_intersect(current.get(), caps.get())) return caps;
@@ -49,10 +51,10 @@ bool answer_allocation(GstQuery* query) {
 
 }  // namespace
 
-bool answer_sink_query(Splitter& splitter, GstPad* pad, GstQuery* query) {
+bool answer_sink_query(Stream& stream, GstPad* pad, GstQuery* query) {
   switch (query->type) {
     case GST_QUERY_CAPS:
-      return answer_caps(query, sink_caps(splitter, pad));
+      return answer_caps(query, sink_caps(stream, pad));
     case GST_QUERY_ALLOCATION:
       return answer_allocation(query);
     case GST_QUERY_DRAIN:
@@ -64,12 +66,12 @@ bool answer_sink_query(Splitter& splitter, GstPad* pad, GstQuery* query) {
   }
 }
 
-bool answer_source_query(Splitter& splitter, GstPad* pad, GstQuery* query) {
-  if (query->type == GST_QUERY_LATENCY) return splitter.answer_latency(query);
+bool answer_source_query(Stream& stream, GstPad* pad, GstQuery* query) {
+  if (query->type == GST_QUERY_LATENCY) return stream.answer_latency(query);
   if (query->type != GST_QUERY_CAPS) return gst_pad_query_default(pad, GST_OBJECT_PARENT(pad), query);
-  const CapsPtr inputs{gst_pad_peer_query_caps(splitter.sink(), supported_caps().get())};
+  const CapsPtr inputs{gst_pad_peer_query_caps(stream.sink(), supported_caps().get())};
   return answer_caps(query,
-                     output_caps(std::ranges::find(splitter.ports(), pad, &Port::pad)->selected(), inputs.get()));
+                     output_caps(std::ranges::find(stream.pads(), pad, &OutputPad::get)->selected(), inputs.get()));
 }
 
 }  // namespace rpca::gst

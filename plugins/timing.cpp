@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
+#include "plugins/debug.hpp"
 #include "plugins/handles.hpp"
 
 namespace rpca::gst {
@@ -12,6 +14,11 @@ namespace {
 constexpr std::chrono::seconds kPatience{1};
 /// A source that calls itself live but runs this many seconds ahead of the clock can be made to wait.
 constexpr double kFarAhead = 0.5;
+
+const char* remedy(Load load) {
+  if (load == Load::kOverloaded) return "dropping frames";
+  return load == Load::kBehind ? "putting off model updates" : "back to normal";
+}
 
 }  // namespace
 
@@ -73,8 +80,9 @@ void Timing::note_latency(GstEvent* event) {
 }
 
 void Timing::announce(GstClockTime delay) {
-  if (reported_delay_.exchange(delay) != delay)
-    gst_element_post_message(element_, gst_message_new_latency(GST_OBJECT(element_)));
+  if (reported_delay_.exchange(delay) == delay) return;
+  GST_INFO_OBJECT(element_, "lookahead adds a latency of %" GST_TIME_FORMAT, GST_TIME_ARGS(delay));
+  gst_element_post_message(element_, gst_message_new_latency(GST_OBJECT(element_)));
 }
 
 bool Timing::probe() {
@@ -99,8 +107,12 @@ Load Timing::arrive(GstClockTime running_time) {
   // A sink in this thread holds each frame until the pipeline's latency has passed, and the next one with it.
   const double allowed =
       std::max(to_seconds(upstream_latency_), to_seconds(pipeline_latency_) - to_seconds(reported_delay_));
-  return backlog_.judge(now, to_seconds(running_time) + allowed,
-                        std::chrono::duration<double>{WallClock::now() - left_}.count());
+  const Load load = backlog_.judge(now, to_seconds(running_time) + allowed,
+                                   std::chrono::duration<double>{WallClock::now() - left_}.count());
+  if (std::exchange(load_, load) != load) {
+    GST_INFO_OBJECT(element_, "%.3f s behind the clock: %s", backlog(), remedy(load));
+  }
+  return load;
 }
 
 std::optional<WallClock::time_point> Timing::deadline() const {

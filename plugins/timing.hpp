@@ -22,7 +22,7 @@ struct Stamp {
   GstClockTime running_time;
 };
 
-/// A segment, and the seconds that the engine counts within it. These rise through reverse play and across segments
+/// A segment, and the seconds that the session counts within it. These rise through reverse play and across segments
 /// as running time does, but at the pace of the footage whatever the playback rate.
 class Timeline {
  public:
@@ -74,6 +74,7 @@ class Timing {
   bool live_ = false;
   bool paced_ = false;  ///< whether the last frame came at the pace of the clock
   Backlog backlog_;
+  Load load_ = Load::kOnTime;
   WallClock::time_point left_;
 };
 

@@ -5,15 +5,18 @@
 #include <algorithm>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace rpca::gst {
 
+GstVideoFormat gst_format(const PixelFormat& pixel) {
+  return gst_video_format_from_string(std::string{pixel.name}.c_str());
+}
+
 CapsPtr supported_caps() {
   std::vector<GstVideoFormat> formats;
-  for (const PixelFormat& pixel : pixel_formats()) {
-    formats.push_back(gst_video_format_from_string(std::string{pixel.name}.c_str()));
-  }
+  for (const PixelFormat& pixel : pixel_formats()) formats.push_back(gst_format(pixel));
   return CapsPtr{gst_video_make_raw_caps(formats.data(), formats.size())};
 }
 
@@ -34,12 +37,22 @@ VideoFormat video_format(const GstVideoInfo& info) {
 }
 
 MappedFrame::MappedFrame(GstBuffer* buffer, const GstVideoInfo& info, GstMapFlags flags) {
+  const GstVideoMeta* meta = gst_buffer_get_video_meta(buffer);
+  if (meta != nullptr && (meta->format != GST_VIDEO_INFO_FORMAT(&info) || std::cmp_less(meta->width, info.width) ||
+                          std::cmp_less(meta->height, info.height))) {
+    throw std::runtime_error(fmt::format("a buffer holds {}x{} {}, but its caps say {}x{} {}", meta->width,
+                                         meta->height, gst_video_format_to_string(meta->format), info.width,
+                                         info.height, GST_VIDEO_INFO_NAME(&info)));
+  }
   if (!gst_video_frame_map(&frame_, &info, buffer,
                            static_cast<GstMapFlags>(int{flags} | GST_VIDEO_FRAME_MAP_FLAG_NO_REF))) {
     throw std::runtime_error(fmt::format("a buffer of {} bytes cannot be mapped as {}x{} {}, which takes {}",
                                          gst_buffer_get_size(buffer), info.width, info.height,
                                          GST_VIDEO_INFO_NAME(&info), info.size));
   }
+  // Mapping takes the size from the meta, in which a decoder may count its padding.
+  frame_.info.width = info.width;
+  frame_.info.height = info.height;
 }
 
 MappedFrame::~MappedFrame() { gst_video_frame_unmap(&frame_); }

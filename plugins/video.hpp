@@ -12,6 +12,8 @@ namespace rpca::gst {
 /// Full range with a known matrix. GStreamer's converter garbles grey that has none.
 inline constexpr const char* kGreyColorimetry = "1:4:0:0";
 
+[[nodiscard]] GstVideoFormat gst_format(const PixelFormat& pixel);
+
 /// Raw video of any size and rate in one of pixel_formats().
 [[nodiscard]] CapsPtr supported_caps();
 
@@ -21,7 +23,7 @@ inline constexpr const char* kGreyColorimetry = "1:4:0:0";
 /// Throws std::invalid_argument for a pixel format or a size that the engine does not take.
 [[nodiscard]] VideoFormat video_format(const GstVideoInfo& info);
 
-/// A buffer's pixels with their real strides. The buffer must outlive this.
+/// A buffer's pixels with their real strides, and always the size in `info`. The buffer must outlive this.
 class MappedFrame {
  public:
   /// Throws std::runtime_error if the buffer cannot be mapped, as when it is smaller than `info` says.

@@ -82,6 +82,19 @@ TEST(Branches, WithNoPadLinkedUpstreamIsToldSo) {
   EXPECT_EQ(pipeline.push(still(), 0, 1), GST_FLOW_NOT_LINKED);
 }
 
+TEST(Branches, LookaheadIsWholeAgainAfterATimeWithNoPadLinked) {
+  FedPipeline pipeline{"rpcasplit name=e lookahead=0.2"};
+  pipeline.start(still());
+  EXPECT_EQ(pipeline.push(still(), 0, 10), GST_FLOW_NOT_LINKED);
+  GstElement* branch = pipeline.add("fakesink name=late async=false");
+  const Tap& late = pipeline.tap("late");
+  ASSERT_TRUE(gst_element_link_pads(pipeline["e"], "mask", branch, "sink"));
+  ASSERT_EQ(pipeline.push(still(), 10, 20), GST_FLOW_OK);
+  EXPECT_EQ(pipeline.stat("frames"), 5);
+  ASSERT_EQ(pipeline.end(), "");
+  EXPECT_EQ(late.count(), 10);
+}
+
 TEST(Branches, APadIsLinkedAndUnlinkedWhilePlaying) {
   FedPipeline pipeline{"rpcasplit name=e e.mask ! fakesink name=out"};
   const Tap& out = pipeline.tap("out");

@@ -123,6 +123,50 @@ TEST(Buffers, StridesOfUpstreamAndOfDownstreamsPoolAreFollowed) {
   EXPECT_TRUE(identical(out.shots().back().pixels(), library_outputs(scene)[0]));
 }
 
+/// `frame` in the top left corner of a buffer whose GstVideoMeta says that it is of `size`.
+gst::BufferPtr with_meta_of(const Frame& frame, const VideoFormat& size) {
+  GstVideoInfo info = video_info(size);
+  gst::BufferPtr buffer = make_buffer(frame, info);
+  gst_buffer_add_video_meta_full(buffer.get(), GST_VIDEO_FRAME_FLAG_NONE, GST_VIDEO_INFO_FORMAT(&info), info.width,
+                                 info.height, GST_VIDEO_INFO_N_PLANES(&info), info.offset, info.stride);
+  return buffer;
+}
+
+TEST(Buffers, AVideoMetaThatIsLargerThanTheCapsChangesNoOutput) {
+  const SyntheticScene scene = visitor("I420", false, 160, 120);
+  const gst::BufferPtr larger = with_meta_of(scene.frame(0), {scene.format().pixel, 176, 128});
+  EXPECT_EQ(gst::video_format(gst::MappedFrame{larger.get(), video_info(scene.format()), GST_MAP_READ}.frame().info),
+            scene.format());
+
+  const auto last_frames = [&](const char* lookahead, int width, int height) {
+    FedPipeline pipeline{std::string{"rpcasplit name=e lookahead="} + lookahead +
+                         " e.foreground ! video/x-raw,format=RGBA ! fakesink name=foreground"
+                         " e.original ! fakesink name=original e.residual ! fakesink name=residual"};
+    const std::array taps{&pipeline.tap("foreground"), &pipeline.tap("original"), &pipeline.tap("residual")};
+    pipeline.start(scene);
+    for (int i = 0; i < kFrames; ++i)
+      pipeline.push(with_meta_of(scene.frame(i), {scene.format().pixel, width, height}));
+    EXPECT_EQ(pipeline.end(), "");
+    EXPECT_EQ(levels(taps[0]->shots().back(), GST_VIDEO_COMP_A), (std::set{0, 255}));
+    return std::array{taps[0]->shots().back().pixels(), taps[1]->shots().back().pixels(),
+                      taps[2]->shots().back().pixels()};
+  };
+  for (const char* lookahead : {"0", "0.2"}) {
+    EXPECT_TRUE(std::ranges::equal(last_frames(lookahead, 176, 128), last_frames(lookahead, 160, 120), identical));
+  }
+}
+
+TEST(Buffers, AVideoMetaThatContradictsTheCapsGivesOneClearError) {
+  for (const auto& [held, words] : {std::pair{VideoFormat{&pixel_format("I420"), 70, 44}, "70x44 I420"},
+                                    {VideoFormat{&pixel_format("NV12"), 70, 45}, "70x45 NV12"}}) {
+    FedPipeline pipeline{"rpca name=e ! fakesink"};
+    pipeline.start(visitor());
+    EXPECT_EQ(pipeline.push(with_meta_of(Frame{held}, held)), GST_FLOW_ERROR);
+    EXPECT_EQ(pipeline.texts(GST_MESSAGE_ERROR),
+              std::vector{std::string{"a buffer holds "} + words + ", but its caps say 70x45 I420"});
+  }
+}
+
 TEST(Buffers, ADecodersPaddedFramesReachAVideoSinkWhole) {
   TestPipeline pipeline{
       "videotestsrc num-buffers=3 ! video/x-raw,format=I420,width=70,height=46 ! x264enc ! avdec_h264 "

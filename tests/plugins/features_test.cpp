@@ -2,13 +2,15 @@
 
 #include <gst/controller/controller.h>
 #include <gtest/gtest.h>
+#include <oneapi/tbb/task_arena.h>
+#include <oneapi/tbb/task_group.h>
 
 #include <filesystem>
 #include <fstream>
 #include <future>
 
 #include "plugins/elements.hpp"
-#include "plugins/picture.hpp"
+#include "rpca/model_file.hpp"
 #include "rpca/options.hpp"
 #include "support/scores.hpp"
 #include "support/test_pipeline.hpp"
@@ -348,26 +350,6 @@ TEST_F(Files, ASavedModelOrAPictureOfTheEmptySceneNeedsNoWarmUp) {
   }
 }
 
-TEST_F(Files, APhotoIsTurnedUprightByItsExifTag) {
-  const Frame upright = SyntheticScene{{.width = 96, .height = 72, .full_range = true}}.background(0);
-  const std::string file = write_picture(upright, "videoflip video-direction=90l ! jpegenc quality=100", "a.jpg");
-  std::string bytes{std::istreambuf_iterator{std::ifstream{file, std::ios::binary}.rdbuf()}, {}};
-  constexpr char kQuarterTurn[] =
-      "\xff\xe1\0\x22"
-      "Exif\0\0MM\0\x2a\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0";
-  std::ofstream{file, std::ios::binary} << bytes.insert(2, kQuarterTurn, sizeof kQuarterTurn);
-  EXPECT_LT(picture_error(gst::load_picture(file, video_info(upright.format())), upright).mean, 1.5);
-}
-
-TEST_F(Files, APictureKeepsItsBrightnessInEveryFormat) {
-  const SyntheticScene scene{{.width = 96, .height = 72, .full_range = true}};
-  const std::string file = write_picture(scene.background(0), "jpegenc quality=100", "empty.jpg");
-  for (const PixelFormat& pixel : pixel_formats()) {
-    const Frame loaded = gst::load_picture(file, video_info({&pixel, 96, 72}));
-    EXPECT_LT(picture_error(loaded, scene.background(0)).mean, 1.5) << pixel.name;
-  }
-}
-
 TEST_F(Files, OneFileServesForLoadingAndSavingFromTheFirstRunOn) {
   FedPipeline pipeline{kMask};
   const Tap& out = pipeline.tap("out");
@@ -442,6 +424,81 @@ TEST_F(Files, TheModelIsSavedOnRequestAndAtIntervals) {
   EXPECT_TRUE(fs::remove(path("model")));
   pipeline.push(intruder(), 25, 80);
   wait_until([&] { return fs::exists(path("model")); });
+}
+
+/// While this lives, TBB has no thread to spare, so a solve ends only if the streaming thread waits for it.
+class BusyWorkers {
+ public:
+  BusyWorkers() {
+    for (int i = 0; i < count_; ++i) {
+      arena_.enqueue(tasks_.defer([this] {
+        ++busy_;
+        wait_until([&] { return released_.load(); });
+      }));
+    }
+    wait_until([&] { return busy_ == count_; });
+  }
+  ~BusyWorkers() {
+    released_ = true;
+    arena_.execute([&] { tasks_.wait(); });
+  }
+
+ private:
+  int count_ = std::max(tbb::this_task_arena::max_concurrency() - 1, 1);
+  tbb::task_arena arena_{count_ + 1};
+  tbb::task_group tasks_;
+  std::atomic<int> busy_ = 0;
+  std::atomic<bool> released_ = false;
+};
+
+TEST_F(Files, APeriodicSaveWaitsForTheSolveAndTheStreamDoesNot) {
+  FedPipeline pipeline{"rpca name=e save-interval=1 ! fakesink async=false", true};
+  pipeline.set("e", "save-model", path("model"));
+  gst_pipeline_use_clock(GST_PIPELINE(pipeline.get()), nullptr);
+  pipeline.start(intruder());
+  int next = intruder().index(3.5);
+  {
+    const BusyWorkers busy;
+    ASSERT_EQ(pipeline.push(intruder(), 0, next), GST_FLOW_OK);
+    EXPECT_EQ(pipeline.stat("frames"), next);
+    EXPECT_EQ(pipeline.stat("solves"), 0);
+    EXPECT_FALSE(fs::exists(path("model")));
+  }
+  wait_until(
+      [&] { return pipeline.push(pipeline.frame(intruder(), next++)) != GST_FLOW_OK || fs::exists(path("model")); });
+  EXPECT_GT(load_model(path("model"), intruder().format()).samples.size(), 1U);
+}
+
+TEST_F(Files, TheDebugLogGivesEachDecision) {
+  struct Log {
+    std::mutex mutex;
+    std::string text;
+  } log;
+  const GstLogFunction keep = [](GstDebugCategory* category, GstDebugLevel, const gchar*, const gchar*, gint, GObject*,
+                                 GstDebugMessage* message, gpointer data) {
+    if (gst_debug_category_get_name(category) != std::string_view{"rpca"}) return;
+    const std::lock_guard lock{static_cast<Log*>(data)->mutex};
+    static_cast<Log*>(data)->text += std::string{gst_debug_message_get(message)} + '\n';
+  };
+  gst_debug_remove_log_function(gst_debug_log_default);
+  gst_debug_add_log_function(keep, &log, nullptr);
+  gst_debug_set_threshold_for_name("rpca", GST_LEVEL_DEBUG);
+  {
+    const SyntheticScene scene{{.width = 96, .height = 72, .cuts = {4}}};
+    FedPipeline pipeline{"rpca name=e output=mask lookahead=0.2 save-interval=2 ! fakesink"};
+    pipeline.set("e", "save-model", path("model"));
+    pipeline.start(scene);
+    pipeline.push(scene, 0, scene.index(8));
+    pipeline.flush();
+  }
+  gst_debug_unset_threshold_for_name("rpca");
+  gst_debug_remove_log_function(keep);
+  gst_debug_add_log_function(gst_debug_log_default, nullptr, nullptr);
+  for (const char* line : {"input caps video/x-raw", "output caps video/x-raw", "latency of 0:00:00.2",
+                           "new model for 96x72", "solve 1 took", "scene change", "posting scene-change",
+                           "saving the model", "dropping 5 held frames", "saved the model"}) {
+    EXPECT_NE(log.text.find(line), std::string::npos) << line << " is not in:\n" << log.text;
+  }
 }
 
 TEST_F(Files, AFailedSaveWarnsWhileRunningAndIsAnErrorAtTheEnd) {

@@ -8,19 +8,20 @@
 
 #include "plugins/caps.hpp"
 #include "plugins/handles.hpp"
-#include "plugins/link.hpp"
+#include "plugins/pusher.hpp"
 #include "plugins/video.hpp"
 
 namespace rpca::gst {
 
 /// A source pad: which output it carries, its caps and its pool, and the frame that is being made for it.
 /// All but the choice of output belongs to the streaming thread.
-class Port {
+class OutputPad {
  public:
-  Port(GstPad* pad, Output output, std::unique_ptr<Link> link) : pad_{pad}, link_{std::move(link)}, selected_{output} {}
+  OutputPad(GstPad* pad, Output output, std::unique_ptr<Pusher> pusher)
+      : pad_{pad}, pusher_{std::move(pusher)}, selected_{output} {}
 
-  [[nodiscard]] GstPad* pad() const { return pad_; }
-  [[nodiscard]] Link& link() const { return *link_; }
+  [[nodiscard]] GstPad* get() const { return pad_; }
+  [[nodiscard]] Pusher& pusher() const { return *pusher_; }
 
   /// Takes effect at the next frame.
   void select(Output output);
@@ -43,7 +44,7 @@ class Port {
   [[nodiscard]] PoolPtr downstream_pool() const;
 
   GstPad* pad_;
-  std::unique_ptr<Link> link_;
+  std::unique_ptr<Pusher> pusher_;
   std::atomic<Output> selected_;
 
   Output output_ = Output::kBackground;

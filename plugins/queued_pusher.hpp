@@ -9,11 +9,11 @@
 #include <mutex>
 #include <vector>
 
-#include "plugins/link.hpp"
+#include "plugins/pusher.hpp"
 
 namespace rpca::gst {
 
-/// A source pad with a queue and a thread of its own.
+/// Feeds the branch after a source pad through a queue and a thread of its own.
 ///
 /// From a file, the queue is as short as keeps both sides busy, and a slow branch slows the stream. It grows only where
 /// waiting would hang: when its sink has been stuck for a while and a sibling has run dry, as when a display prerolls
@@ -23,17 +23,17 @@ namespace rpca::gst {
 /// From a live source nobody waits: a slow branch loses its own oldest frames, and its siblings get all of theirs.
 /// Deadlines move by the length of a branch's longest stall, so that one loses nothing which keeps pace but lags, as a
 /// raw branch does at a muxer that waits for an encoder.
-class Branch final : public Link {
+class QueuedPusher final : public Pusher {
  public:
-  /// What the branches of one element share. No other lock is taken, and nothing is pushed, while `mutex` is held.
+  /// What the pushers of one element share. No other lock is taken, and nothing is pushed, while `mutex` is held.
   struct Group {
     std::mutex mutex;
     std::condition_variable progress;
-    std::vector<const Branch*> members;
+    std::vector<const QueuedPusher*> members;
   };
 
   /// Takes over the pad's activation. The pad must be inactive again before this is destroyed.
-  Branch(GstElement* element, GstPad* pad, std::shared_ptr<Group> group);
+  QueuedPusher(GstElement* element, GstPad* pad, std::shared_ptr<Group> group);
 
   std::optional<GstFlowReturn> make_room(std::size_t bytes, std::vector<BufferPtr>& dropped) override;
   GstFlowReturn send(BufferPtr frame, std::optional<WallClock::time_point> deadline) override;

@@ -10,25 +10,25 @@
 #include "plugins/controls.hpp"
 #include "plugins/delay_line.hpp"
 #include "plugins/handles.hpp"
-#include "plugins/port.hpp"
-#include "plugins/separator.hpp"
+#include "plugins/output_pad.hpp"
+#include "plugins/shared_session.hpp"
 #include "plugins/timing.hpp"
 
 namespace rpca::gst {
 
-/// The stream through either element: from the sink pad, past the delay line and the separator, to its ports.
+/// The stream through either element: from the sink pad, past the delay line and the session, to the output pads.
 /// Any call may throw. The caller then hands the exception to fail().
-class Splitter {
+class Stream {
  public:
-  Splitter(GstElement* element, GstPad* sink);
+  Stream(GstElement* element, GstPad* sink) : element_{element}, sink_{sink}, timing_{element, sink} {}
 
-  void add_port(GstPad* pad, Output output, std::unique_ptr<Link> link) {
-    ports_.emplace_back(pad, output, std::move(link));
+  void add_pad(GstPad* pad, Output output, std::unique_ptr<Pusher> pusher) {
+    pads_.emplace_back(pad, output, std::move(pusher));
   }
   [[nodiscard]] GstPad* sink() const { return sink_; }
-  [[nodiscard]] std::deque<Port>& ports() { return ports_; }
+  [[nodiscard]] std::deque<OutputPad>& pads() { return pads_; }
   [[nodiscard]] Controls& controls() { return controls_; }
-  [[nodiscard]] Separator& separator() { return separator_; }
+  [[nodiscard]] SharedSession& session() { return session_; }
 
   /// Before the pads are activated, and after they are deactivated.
   void start();
@@ -44,16 +44,24 @@ class Splitter {
 
  private:
   /// Cameras and image sequences often give none.
-  static constexpr double kAssumedInterval = 1.0 / 25;
+  static constexpr double kAssumedInterval = Feed{}.interval;
+
+  // A frame's way, in order.
+  void begin_model();
+  GstFlowReturn admit(BufferPtr frame, double time);
+  GstFlowReturn release(bool all);
+  GstFlowReturn emit(GstBuffer* frame, double time);
+  void apply_controls();
+  std::span<const Object> split(GstBuffer* frame, double time);
+
+  void count_drop(const GstBuffer& frame, double lateness);
+  void drop_held_frames();
+  void drain();
+  void end_motion();
+  void finish();
 
   void set_caps(GstEvent* event);
-  void begin_scene();
   [[nodiscard]] GstClockTime delay() const;
-
-  GstFlowReturn release(double lookahead);
-  void drain();
-  GstFlowReturn emit(GstBuffer* frame, double time);
-  void count_drop(const GstBuffer& frame, double lateness);
   bool forward(EventPtr event);
   bool end_flush(EventPtr event);
   bool seek(GstPad* pad, EventPtr event);
@@ -61,28 +69,30 @@ class Splitter {
   GstElement* element_;
   GstPad* sink_;
   Controls controls_;
-  std::deque<Port> ports_;
-  Separator separator_;
+  std::deque<OutputPad> pads_;
+  SharedSession session_;
   Timing timing_;
   std::atomic<bool> failed_ = false;
 
-  // Written by the streaming thread, and read by latency queries.
+  // Latency queries read these from any thread.
   std::atomic<double> interval_ = kAssumedInterval;
-  std::atomic<double> lookahead_ = -1;  ///< negative until the first frame fixes it
+  std::atomic<double> lookahead_ = 0;
 
   /// The streaming thread's own. Born at start, and dies at stop.
-  struct Stream {
+  struct State {
     CapsPtr caps;
     GstVideoInfo info{};
     VideoFormat format;
     Timeline arriving;
     Timeline leaving;
     DelayLine held;
+    Frame spare_mask;
+    std::vector<BufferPtr> dropped;
     Stats stats;
     bool discont = false;
-    std::vector<BufferPtr> dropped;
+    bool unsaved = false;
   };
-  Stream stream_;
+  State state_;
 
   /// A seek comes once through each sink.
   struct Seek {

@@ -1,10 +1,11 @@
-#include "plugins/branch.hpp"
+#include "plugins/queued_pusher.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "plugins/debug.hpp"
 #include "plugins/messages.hpp"
 #include "rpca/memory.hpp"
 
@@ -24,11 +25,11 @@ std::size_t greatest_depth(std::size_t frame_bytes) {
 
 }  // namespace
 
-Branch::Branch(GstElement* element, GstPad* pad, std::shared_ptr<Group> group)
+QueuedPusher::QueuedPusher(GstElement* element, GstPad* pad, std::shared_ptr<Group> group)
     : element_{element}, pad_{pad}, group_{std::move(group)} {
   group_->members.push_back(this);
   const auto activate = [](GstPad* pad, GstObject* /*parent*/, GstPadMode mode, gboolean active) noexcept -> gboolean {
-    auto& self = *static_cast<Branch*>(pad->activatemodedata);
+    auto& self = *static_cast<QueuedPusher*>(pad->activatemodedata);
     if (mode != GST_PAD_MODE_PUSH) return FALSE;
     if (active) {
       self.discard(false);
@@ -42,24 +43,24 @@ Branch::Branch(GstElement* element, GstPad* pad, std::shared_ptr<Group> group)
   gst_pad_set_activatemode_function_full(pad, activate, this, nullptr);
 }
 
-bool Branch::start() {
+bool QueuedPusher::start() {
   {
     const std::lock_guard lock{group_->mutex};
     flushing_ = false;
     begin_epoch();
   }
   return gst_pad_start_task(
-      pad_, [](gpointer self) noexcept { static_cast<Branch*>(self)->push_next(); }, this, nullptr);
+      pad_, [](gpointer self) noexcept { static_cast<QueuedPusher*>(self)->push_next(); }, this, nullptr);
 }
 
-void Branch::interrupt() {
+void QueuedPusher::interrupt() {
   const std::lock_guard lock{group_->mutex};
   flushing_ = true;
   filled_.notify_one();
   group_->progress.notify_all();
 }
 
-void Branch::discard(bool keep_sticky_events) {
+void QueuedPusher::discard(bool keep_sticky_events) {
   std::unique_lock lock{group_->mutex};
   const std::deque<Item> items = std::exchange(items_, {});
   frames_ = 0;
@@ -75,34 +76,36 @@ void Branch::discard(bool keep_sticky_events) {
   }
 }
 
-void Branch::begin_epoch() {
+void QueuedPusher::begin_epoch() {
   ++epoch_;
   flow_ = GST_FLOW_OK;
   flow_reported_ = false;
 }
 
-void Branch::renew() {
+void QueuedPusher::renew() {
   const std::lock_guard lock{group_->mutex};
   begin_epoch();
 }
 
-GstFlowReturn Branch::report_flow() {
+GstFlowReturn QueuedPusher::report_flow() {
   if (flushing_) return GST_FLOW_FLUSHING;
   flow_reported_ = ended();
   return flow_;
 }
 
-std::deque<Branch::Item>::iterator Branch::oldest_frame() {
+std::deque<QueuedPusher::Item>::iterator QueuedPusher::oldest_frame() {
   return std::ranges::find_if(items_, [](const Item& item) { return item.frame != nullptr; });
 }
 
-void Branch::drop_overdue(std::size_t bytes, std::vector<BufferPtr>& dropped) {
+void QueuedPusher::drop_overdue(std::size_t bytes, std::vector<BufferPtr>& dropped) {
   const auto now = WallClock::now();
   const auto grace = std::max(longest_push_, now - pushing_since_.value_or(now));
   while (frames_ > 0) {
     const auto oldest = oldest_frame();
     if (!oldest->deadline || now < *oldest->deadline) return;
     if (now < *oldest->deadline + grace && frames_ < greatest_depth(bytes)) return;
+    GST_DEBUG_OBJECT(pad_, "dropping the frame at %" GST_TIME_FORMAT ", which has waited too long for downstream",
+                     GST_TIME_ARGS(oldest->frame->pts));
     dropped.push_back(std::move(oldest->frame));
     items_.erase(oldest);
     --frames_;
@@ -110,13 +113,13 @@ void Branch::drop_overdue(std::size_t bytes, std::vector<BufferPtr>& dropped) {
   }
 }
 
-bool Branch::starves_a_sibling() const {
-  return std::ranges::any_of(group_->members, [](const Branch* branch) {
-    return branch->wanted_ && branch->flow_ == GST_FLOW_OK && branch->items_.empty() && !branch->pushing_since_;
+bool QueuedPusher::starves_a_sibling() const {
+  return std::ranges::any_of(group_->members, [](const QueuedPusher* other) {
+    return other->wanted_ && other->flow_ == GST_FLOW_OK && other->items_.empty() && !other->pushing_since_;
   });
 }
 
-std::optional<GstFlowReturn> Branch::make_room(std::size_t bytes, std::vector<BufferPtr>& dropped) {
+std::optional<GstFlowReturn> QueuedPusher::make_room(std::size_t bytes, std::vector<BufferPtr>& dropped) {
   const bool linked = gst_pad_is_linked(pad_);
   std::unique_lock lock{group_->mutex};
   wanted_ = linked;
@@ -137,6 +140,7 @@ std::optional<GstFlowReturn> Branch::make_room(std::size_t bytes, std::vector<Bu
       group_->progress.wait(lock);
     } else if (!full) {
       grown_depth_ = frames_ + 1;
+      GST_DEBUG_OBJECT(pad_, "downstream is stuck and another pad has run dry: queueing %zu frames", grown_depth_);
     } else {
       warned_ = true;
       const std::string text = fmt::format(
@@ -150,7 +154,7 @@ std::optional<GstFlowReturn> Branch::make_room(std::size_t bytes, std::vector<Bu
   }
 }
 
-GstFlowReturn Branch::send(BufferPtr frame, std::optional<WallClock::time_point> deadline) {
+GstFlowReturn QueuedPusher::send(BufferPtr frame, std::optional<WallClock::time_point> deadline) {
   std::unique_lock lock{group_->mutex};
   if (!flushing_) {
     items_.push_back({std::move(frame), nullptr, deadline, epoch_});
@@ -162,7 +166,7 @@ GstFlowReturn Branch::send(BufferPtr frame, std::optional<WallClock::time_point>
   return flow;
 }
 
-bool Branch::send(EventPtr event) {
+bool QueuedPusher::send(EventPtr event) {
   const GstEventType type = event->type;
   if (type == GST_EVENT_FLUSH_START) {
     // No waiting for the thread yet: what blocks it may be released only by a sibling's flush.
@@ -185,7 +189,7 @@ bool Branch::send(EventPtr event) {
   return true;
 }
 
-void Branch::push_next() {
+void QueuedPusher::push_next() {
   std::unique_lock lock{group_->mutex};
   filled_.wait(lock, [&] { return flushing_ || !items_.empty(); });
   if (flushing_) {
@@ -214,12 +218,14 @@ void Branch::push_next() {
   lock.lock();
   longest_push_ = frames_ == 0 ? WallClock::duration{} : std::max(longest_push_, WallClock::now() - *pushing_since_);
   pushing_since_.reset();
-  if (flow && item.epoch == epoch_ && !ended()) flow_ = *flow;
+  if (flow && item.epoch == epoch_ && !ended() && std::exchange(flow_, *flow) != *flow) {
+    GST_DEBUG_OBJECT(pad_, "downstream now answers %s", gst_flow_get_name(flow_));
+  }
   lock.unlock();
   group_->progress.notify_all();
 }
 
-void Branch::push_event(EventPtr event, GstFlowReturn unreported_flow) {
+void QueuedPusher::push_event(EventPtr event, GstFlowReturn unreported_flow) {
   // No later frame will carry this failure upstream.
   if (unreported_flow < GST_FLOW_EOS && (event->type == GST_EVENT_EOS || event->type == GST_EVENT_SEGMENT_DONE)) {
     post_flow_error(element_, unreported_flow);

@@ -1,6 +1,8 @@
-#include "plugins/port.hpp"
+#include "plugins/output_pad.hpp"
 
 #include <utility>
+
+#include "plugins/debug.hpp"
 
 namespace rpca::gst {
 namespace {
@@ -36,22 +38,25 @@ void clear_padding_once(GstBuffer* buffer, const GstVideoInfo& info) {
 
 }  // namespace
 
-void Port::select(Output output) {
+void OutputPad::select(Output output) {
   if (selected_.exchange(output) != output) gst_pad_mark_reconfigure(pad_);
 }
 
-void Port::negotiate(GstCaps* input) {
-  if (gst_pad_check_reconfigure(pad_)) link_->renew();
+void OutputPad::negotiate(GstCaps* input) {
+  if (gst_pad_check_reconfigure(pad_)) pusher_->renew();
   output_ = selected_;
   Choice choice = choose_caps(output_, input, CapsPtr{gst_pad_peer_query_caps(pad_, nullptr)}.get());
   const bool changed = !choice_.caps || !gst_caps_is_equal(choice_.caps.get(), choice.caps.get());
   info_ = parse_caps(choice.caps.get());
   choice_ = std::move(choice);
-  if (changed || !link_->queued()) pool_.reset();
-  if (changed) link_->send(EventPtr{gst_event_new_caps(choice_.caps.get())});
+  if (changed || !pusher_->queued()) pool_.reset();
+  if (!changed) return;
+  GST_INFO_OBJECT(pad_, "output caps %" GST_PTR_FORMAT "%s", choice_.caps.get(),
+                  choice_.transparent ? ", transparent since downstream takes only formats with alpha" : "");
+  pusher_->send(EventPtr{gst_event_new_caps(choice_.caps.get())});
 }
 
-PoolPtr Port::downstream_pool() const {
+PoolPtr OutputPad::downstream_pool() const {
   const QueryPtr query{gst_query_new_allocation(choice_.caps.get(), TRUE)};
   if (!gst_pad_peer_query(pad_, query.get()) || gst_query_get_n_allocation_pools(query.get()) == 0) return nullptr;
   GstBufferPool* offered = nullptr;
@@ -64,15 +69,16 @@ PoolPtr Port::downstream_pool() const {
       !gst_buffer_pool_set_active(offered, TRUE)) {
     return nullptr;
   }
+  GST_DEBUG_OBJECT(pad_, "using downstream's pool %" GST_PTR_FORMAT, offered);
   return PoolPtr{pool.release()};
 }
 
-std::optional<GstFlowReturn> Port::begin_frame(GstCaps* input, std::vector<BufferPtr>& dropped) {
+std::optional<GstFlowReturn> OutputPad::begin_frame(GstCaps* input, std::vector<BufferPtr>& dropped) {
   if (gst_pad_needs_reconfigure(pad_)) negotiate(input);
-  if (const auto flow = link_->make_room(info_.size, dropped)) return flow;
+  if (const auto flow = pusher_->make_room(info_.size, dropped)) return flow;
 
   // Behind a queue, the query could wait for a sink that waits for us, and the queue could drain a pool with a limit.
-  if (!pool_ && !link_->queued()) pool_ = downstream_pool();
+  if (!pool_ && !pusher_->queued()) pool_ = downstream_pool();
   if (!pool_) pool_ = make_pool(choice_.caps.get(), info_);
   GstBuffer* buffer = nullptr;
   if (const GstFlowReturn flow = gst_buffer_pool_acquire_buffer(pool_.get(), &buffer, nullptr); flow != GST_FLOW_OK)
@@ -83,12 +89,12 @@ std::optional<GstFlowReturn> Port::begin_frame(GstCaps* input, std::vector<Buffe
   return std::nullopt;
 }
 
-BufferPtr Port::take_frame() {
+BufferPtr OutputPad::take_frame() {
   mapping_.reset();
   return std::move(buffer_);
 }
 
-void Port::stop() {
+void OutputPad::stop() {
   mapping_.reset();
   buffer_.reset();
   pool_.reset();

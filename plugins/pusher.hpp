@@ -12,9 +12,9 @@
 namespace rpca::gst {
 
 /// How frames and serialized events get from the streaming thread to a source pad.
-class Link {
+class Pusher {
  public:
-  virtual ~Link() = default;
+  virtual ~Pusher() = default;
 
   /// Waits until a frame of `bytes` can be sent, and adds to `dropped` the frames that it gave up on. Returns nothing
   /// if the frame is wanted, and otherwise the flow that stands for it.
@@ -29,9 +29,9 @@ class Link {
 };
 
 /// Pushes from the streaming thread, as an ordinary filter does.
-class DirectLink final : public Link {
+class DirectPusher final : public Pusher {
  public:
-  explicit DirectLink(GstPad* pad) : pad_{pad} {}
+  explicit DirectPusher(GstPad* pad) : pad_{pad} {}
 
   std::optional<GstFlowReturn> make_room(std::size_t /*bytes*/, std::vector<BufferPtr>& /*dropped*/) override {
     return std::nullopt;
