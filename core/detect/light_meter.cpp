@@ -1,5 +1,6 @@
 #include "detect/light_meter.hpp"
 
+#include <Eigen/Cholesky>
 #include <algorithm>
 #include <opencv2/core.hpp>
 
@@ -226,8 +227,8 @@ void LightMeter::fit_coefficients(const Model& model) {
   Coefficients& fit = light_.lighting.coefficients;
   for (int round = 0; round < 2; ++round) {
     // Hidden blocks are taken to be as expected, and the pull towards (1, 0, 0) settles a black scene.
-    cv::Matx33d normal = cv::Matx33d::eye() * static_cast<double>(blocks_.size()) * 0.01;
-    cv::Vec3d right{normal(0, 0), 0, 0};
+    Eigen::Matrix3d normal = Eigen::Matrix3d::Identity() * static_cast<double>(blocks_.size()) * 0.01;
+    Eigen::Vector3d right{normal(0, 0), 0, 0};
     for (int i = 0; const Block& block : blocks_) {
       const float target = block.trusted ? block.frame[0] : expected_[0][i];
       float weight = block.trusted ? 1 : 0.02F;
@@ -240,7 +241,7 @@ void LightMeter::fit_coefficients(const Model& model) {
       }
       ++i;
     }
-    const cv::Vec3d solution = normal.solve(right, cv::DECOMP_LU);
+    const Eigen::Vector3d solution = normal.llt().solve(right);
     for (int k = 0; k < kMaxRank; ++k)
       fit[k] = static_cast<float>(std::clamp(solution[k], -kLargestFactor, kLargestFactor));
   }
