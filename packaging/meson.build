@@ -1,10 +1,14 @@
 install_subdir('../core/include/rpca', install_dir: get_option('includedir'))
 
-# The headers use none of the library's own dependencies, so its users need none of them.
+# The headers use none of the library's own dependencies, so its users need none of them. Given the library
+# itself, Meson would require them all, so the places in the build folder are named here too.
 import('pkgconfig').generate(
   name: 'rpca',
   description: 'Background subtraction and robust PCA',
-  libraries: ['-L${libdir}', '-lrpca'],
+  extra_cflags: '-I${headers}',
+  libraries: ['-L${objects}', '-lrpca'],
+  variables: {'headers': '${includedir}', 'objects': '${libdir}'},
+  uninstalled_variables: {'headers': '${srcdir}/core/include', 'objects': '${prefix}/core'},
 )
 
 prefix = get_option('prefix')

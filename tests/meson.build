@@ -21,6 +21,7 @@ if not get_option('gstreamer')
   subdir_done()
 endif
 
+subdir('packaging')
 subdir('pipelines')
 subdir('samples')
 subdir('benchmarks')
