@@ -9,7 +9,11 @@ project(
 
 threads_dep = dependency('threads')
 tbb_dep = dependency('tbb', include_type: 'system')
-fmt_dep = dependency('fmt', include_type: 'system')
+# The sources take fmt::format from the light fmt/core.h, which from fmt 12.2 on must be asked for it.
+fmt_dep = declare_dependency(
+  dependencies: dependency('fmt', include_type: 'system'),
+  compile_args: '-DFMT_DEPRECATED_HEAVY_CORE',
+)
 
 # Loops over pixels run fifty times slower under TSan, and it is their callers that share the work out.
 pixel_loop_args = get_option('b_sanitize') == 'thread' ? ['-fno-sanitize=thread'] : []

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Tries the last commit on other machines: bare Debian 12 roots, older CPUs and arm64. Needs root and about 6 GB.
-#   packaging/trials.sh FOLDER [demo] [tests] [install] [package] [old-cpu] [arm64]
-# The first five build on one another, in a root that "demo" makes afresh.
+#   packaging/trials.sh FOLDER [demo] [tests] [install] [package] [old-cpu] [arm64] [newest]
+# The first five build on one another, in a root that "demo" makes afresh. "newest" tries the checkout as it is on
+# conda-forge's compiler and libraries, and needs micromamba and 4 GB more.
 set -euo pipefail
 # shellcheck source=packaging/setup.sh
 source "$(dirname "$0")/setup.sh"
@@ -90,6 +91,7 @@ fi
 # new_root NAME: a bare Debian 12 with nothing added but git.
 new_root() {
   if [[ ! -d $work/base ]]; then
+    install_missing debootstrap git
     debootstrap --variant=minbase --include=git bookworm "$work/base.partial"
     echo force-unsafe-io >"$work/base.partial/etc/dpkg/dpkg.cfg.d/trials"
     mv "$work/base.partial" "$work/base"
@@ -136,10 +138,34 @@ trial_arm64() {
   inside arm64 in_arm64
 }
 
+# conda_prefix FOLDER PACKAGE...
+conda_prefix() {
+  [[ -d $1 ]] || micromamba create --quiet --yes --override-channels --channel conda-forge --prefix "$@"
+}
+
+trial_newest() (
+  local main=$work/newest/main extra=$work/newest/extra build=$work/newest/build
+  conda_prefix "$main" gst-plugins-{bad,good,ugly}=1.28 ffmpeg=9 cxx-compiler meson pkg-config cli11 eigen expat fmt glib \
+    gtest libhwy liblzma-devel libtiff nlohmann_json numpy pygobject tbb-devel zlib
+  # These two bring an older FFmpeg, so they need a prefix of their own, which comes last in every search.
+  conda_prefix "$extra" gst-libav=1.28 'libopencv=4.*=headless*'
+  export PATH=$main/bin:$PATH CXX=$main/bin/c++ GST_PLUGIN_SYSTEM_PATH=$main/lib/gstreamer-1.0:$extra/lib/gstreamer-1.0
+  export CPPFLAGS="-isystem $extra/include/opencv4" LDFLAGS="-L$main/lib -L$extra/lib -Wl,-rpath,$main/lib:$extra/lib"
+  # conda-forge has no RTSP server, which the tests' camera needs.
+  install_missing libgstrtspserver-1.0-dev
+  PKG_CONFIG_PATH=$main/lib/pkgconfig:$main/share/pkgconfig:$(/usr/bin/pkg-config --variable pc_path pkg-config)
+  export PKG_CONFIG_PATH
+
+  configure "$build" -Dwerror=true -Dbenchmarks=disabled
+  ninja -C "$build"
+  # That sample names the system's Python, and with it the system's GStreamer.
+  GTEST_FILTER='-Samples.Python*' run_suites "$build"
+  GST_PLUGIN_PATH=$build/plugins GST_REGISTRY=$build/tests/registry.bin python "$root"/samples/{numpy_masks.py,campus.mp4}
+)
+
 work=$(realpath -m -- "${1:?usage: $0 FOLDER [TRIAL...]}")
 shift
-(($#)) || set -- demo tests install package old-cpu arm64
-install_missing debootstrap git
+(($#)) || set -- demo tests install package old-cpu arm64 newest
 mkdir -p "$work"
 for trial; do
   echo "== $trial"
