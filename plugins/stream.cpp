@@ -90,7 +90,7 @@ void Stream::begin_model() {
   // A reset that was asked for before now must not undo `load-model`.
   static_cast<void>(controls_.take_reset());
   const Feed feed{state_.format, timing_.probe() ? Pacing::kLive : Pacing::kFile, interval_};
-  post_motion(element_, session_.use(&Session::begin, feed), state_.leaving);
+  post_motion(element_, session_.begin(feed), state_.leaving);
 }
 
 GstFlowReturn Stream::admit(BufferPtr frame, double time) {

@@ -469,6 +469,24 @@ TEST_F(Files, APeriodicSaveWaitsForTheSolveAndTheStreamDoesNot) {
   EXPECT_GT(load_model(path("model"), intruder().format()).samples.size(), 1U);
 }
 
+TEST_F(Files, TheSaveSignalWaitsForTheSolveAndTheStreamDoesNot) {
+  FedPipeline pipeline{"rpca name=e ! fakesink async=false", true};
+  pipeline.set("e", "save-model", path("model"));
+  gst_pipeline_use_clock(GST_PIPELINE(pipeline.get()), nullptr);
+  pipeline.start(intruder());
+  gboolean saved = FALSE;
+  std::future<void> saving;
+  {
+    const BusyWorkers busy;
+    ASSERT_EQ(pipeline.push(intruder(), 0, 25), GST_FLOW_OK);
+    saving = std::async(std::launch::async, [&] { g_signal_emit_by_name(pipeline["e"], "save", &saved); });
+    ASSERT_EQ(pipeline.push(intruder(), 25, kMidway), GST_FLOW_OK);
+    EXPECT_EQ(pipeline.stat("solves"), 0);
+  }
+  saving.get();
+  EXPECT_TRUE(saved);
+}
+
 TEST_F(Files, TheDebugLogGivesEachDecision) {
   struct Log {
     std::mutex mutex;
