@@ -9,11 +9,13 @@ tool_packages=(dpkg-dev g++ meson pkgconf)
 core_packages=(libeigen3-dev libfmt-dev libhwy-dev libopencv-imgproc-dev libtbb-dev zlib1g-dev)
 build_packages=(
   "${tool_packages[@]}" "${core_packages[@]}"
-  libavcodec-dev libcli11-dev libgstreamer-plugins-base1.0-dev libjpeg-dev libpng-dev libtiff-dev nlohmann-json3-dev
+  lib{avcodec,avdevice,avformat,swresample,swscale}-dev
+  libcli11-dev libgstreamer-plugins-base1.0-dev libtiff-dev nlohmann-json3-dev
   gstreamer1.0-{libav,tools,x} gstreamer1.0-plugins-{bad,base,good,ugly}
 )
 test_packages=(
-  ffmpeg libgstrtspserver-1.0-dev libgtest-dev libopencv-videoio-dev python3-gi python3-numpy gir1.2-gst-plugins-base-1.0
+  ffmpeg libgstrtspserver-1.0-dev libgtest-dev libopencv-videoio-dev mkvtoolnix
+  python3-gi python3-numpy gir1.2-gst-plugins-base-1.0
 )
 benchmark_packages=(gstreamer1.0-opencv libopencv-contrib-dev opencv-doc time)
 

@@ -1,8 +1,8 @@
 #include "cli/command.hpp"
-#include "decompose/decompose_command.hpp"
-#include "plate/plate_command.hpp"
-#include "split/split_command.hpp"
-#include "watch/watch_command.hpp"
+#include "commands/decompose/decompose_command.hpp"
+#include "commands/plate/plate_command.hpp"
+#include "commands/split/split_command.hpp"
+#include "commands/watch/watch_command.hpp"
 
 int main(int argc, char** argv) {
   namespace cli = rpca::cli;

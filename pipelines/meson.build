@@ -1,11 +1,12 @@
+subdir('io')
+
 cli11_dep = dependency('CLI11', include_type: 'system')
 
-command_deps = [gstrpca_dep, tbb_dep, opencv_dep]
-foreach name : ['gstreamer-app-1.0', 'gstreamer-audio-1.0', 'libjpeg', 'libpng', 'libtiff-4']
+command_deps = [io_dep, tbb_dep]
+# For --show.
+foreach name : ['gstreamer-app-1.0', 'gstreamer-video-1.0']
   command_deps += dependency(name, include_type: 'system')
 endforeach
-# Only the headers: media/libav.cpp loads the library when it is needed.
-command_deps += dependency('libavcodec', include_type: 'system').partial_dependency(compile_args: true)
 
 command_sources = files(
   'cli/console.cpp',
@@ -15,52 +16,22 @@ command_sources = files(
   'cli/output_file.cpp',
   'cli/program.cpp',
   'cli/signals.cpp',
-  'decompose/frame_matrix.cpp',
-  'decompose/decompose_command.cpp',
-  'decompose/npy_file.cpp',
-  'decompose/solver_flags.cpp',
-  'images/codecs.cpp',
-  'images/image_input.cpp',
-  'images/image_writer.cpp',
-  'images/jpeg.cpp',
-  'images/names.cpp',
-  'images/png.cpp',
-  'images/tiff.cpp',
-  'media/concealment.cpp',
-  'media/containers.cpp',
-  'media/convert.cpp',
-  'media/decoder.cpp',
-  'media/deep_decoder.cpp',
-  'media/download_check.cpp',
-  'media/ffv1_encoder.cpp',
-  'media/frame_feed.cpp',
-  'media/input.cpp',
-  'media/libav.cpp',
-  'media/loss_counter.cpp',
-  'media/mask_coder.cpp',
-  'media/normaliser.cpp',
-  'media/picture.cpp',
-  'media/pipeline.cpp',
-  'media/repairs.cpp',
-  'media/sound.cpp',
-  'media/structure_check.cpp',
-  'media/video_input.cpp',
-  'media/video_writer.cpp',
-  'media/window.cpp',
-  'media/writer.cpp',
-  'media/y4m.cpp',
-  'plate/plate_command.cpp',
-  'plate/sampler.cpp',
-  'split/preview.cpp',
-  'split/separator.cpp',
-  'split/split_command.cpp',
-  'watch/address.cpp',
-  'watch/camera.cpp',
-  'watch/clip.cpp',
-  'watch/connection.cpp',
-  'watch/event_log.cpp',
-  'watch/recorder.cpp',
-  'watch/watch_command.cpp',
+  'commands/common/event_log.cpp',
+  'commands/common/feeder.cpp',
+  'commands/common/input.cpp',
+  'commands/common/output.cpp',
+  'commands/common/preview.cpp',
+  'commands/common/window.cpp',
+  'commands/decompose/decompose_command.cpp',
+  'commands/decompose/frame_matrix.cpp',
+  'commands/decompose/npy_file.cpp',
+  'commands/decompose/solver_flags.cpp',
+  'commands/plate/plate_command.cpp',
+  'commands/plate/sampler.cpp',
+  'commands/split/split_command.cpp',
+  'commands/watch/clip.cpp',
+  'commands/watch/recorder.cpp',
+  'commands/watch/watch_command.cpp',
 )
 
 # Everything but main(), so that tests and benchmarks read and write video as the command does.

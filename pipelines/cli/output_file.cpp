@@ -45,12 +45,21 @@ fs::path working_name(const fs::path& target, int attempt) {
                                             target.extension().string());
 }
 
+std::string cannot_write(const fs::path& name) {
+  return name == "-" ? "cannot write to standard output" : "cannot write '" + name.string() + "'";
+}
+
 }  // namespace
 
 void fail_to_write(const fs::path& name) {
   const int error = errno;
-  throw std::system_error(error, std::generic_category(),
-                          name == "-" ? "cannot write to standard output" : "cannot write '" + name.string() + "'");
+  throw std::system_error(error, std::generic_category(), cannot_write(name));
+}
+
+void name_write_errors(const fs::path& name, const std::function<void()>& step) try {
+  step();
+} catch (const std::runtime_error& error) {
+  throw std::runtime_error(fmt::format("{}: {}", cannot_write(name), error.what()));
 }
 
 void FileClaims::protect(const fs::path& input) { inputs_.insert(identity(input, STDIN_FILENO)); }
@@ -89,7 +98,6 @@ OutputFile::OutputFile(fs::path name, FileClaims& claims)
   claims.claim(name_);
   const fs::file_status earlier = status_of(name_);
   if (name_ == "-") {
-    path_ = "/dev/stdout";
     descriptor_ = dup(STDOUT_FILENO);
   } else if (fs::exists(earlier) && !fs::is_regular_file(earlier)) {
     descriptor_ = open(name_.c_str(), O_WRONLY | O_CLOEXEC);

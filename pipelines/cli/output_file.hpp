@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <set>
 #include <string>
 #include <vector>
@@ -53,8 +54,6 @@ class OutputFile {
 
   /// As the user gave it.
   [[nodiscard]] const std::filesystem::path& name() const { return name_; }
-  /// Where the bytes go until commit(), for code that opens files itself.
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] int descriptor() const { return descriptor_; }
 
   /// Unbuffered. Throws std::system_error naming the file.
@@ -73,5 +72,7 @@ class OutputFile {
 
 /// Throws std::system_error for errno: "cannot write 'NAME': ...".
 [[noreturn]] void fail_to_write(const std::filesystem::path& name);
+/// Runs `step`, and puts the same words before the cause of a std::runtime_error from it.
+void name_write_errors(const std::filesystem::path& name, const std::function<void()>& step);
 
 }  // namespace rpca::cli

@@ -7,8 +7,7 @@
 #include <fstream>
 #include <opencv2/imgcodecs.hpp>
 
-#include "media/input.hpp"
-#include "plugins/video.hpp"
+#include "io/read/reader.hpp"
 #include "support/planes.hpp"
 
 namespace rpca::bench {
@@ -16,48 +15,52 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A cache file is a line of caps, and then the time, the duration and the pixels of each frame.
+// A cache file is a line that describes the frames, and then the time, the duration and the rows of each.
 using Times = std::array<double, 2>;
 
-void write_cache(const Video& video, const fs::path& file) {
-  const gst::CapsPtr caps{gst_video_info_to_caps(&video.front().info())};
-  const gst::TextPtr text{gst_caps_to_string(caps.get())};
-  cli::Picture plain{gst::parse_caps(caps.get())};
+template <class Byte>
+void for_each_row(const VideoFormat& format, BasicFrameView<Byte> view, auto transfer) {
+  for (int plane = 0; plane < format.pixel->plane_count(); ++plane) {
+    for (int y = 0; y < format.plane_rows(plane); ++y) transfer(view.row(plane, y), format.plane_row_bytes(plane));
+  }
+}
 
+void write_cache(const Video& video, const fs::path& file) {
+  const VideoFormat& format = video.front().format();
   fs::create_directories(file.parent_path());
   const fs::path partial = fmt::format("{}.{}", file.string(), getpid());
   std::ofstream out{partial, std::ios::binary};
   out.exceptions(std::ios::failbit | std::ios::badbit);
-  out << text.get() << '\n';
-  for (const cli::Picture& picture : video) {
+  out << fmt::format("{} {} {} {:d}\n", format.pixel->name, format.width, format.height, format.full_range);
+  for (const io::VideoFrame& picture : video) {
     const Times times{picture.time, picture.duration};
-    copy_frame(picture.format(), picture.view(), plain.pixels());
     out.write(reinterpret_cast<const char*>(&times), sizeof times);
-    out.write(reinterpret_cast<const char*>(plain.view().planes[0]), plain.info().size);
+    for_each_row(format, picture.view(),
+                 [&](auto* row, int bytes) { out.write(reinterpret_cast<const char*>(row), bytes); });
   }
   out.close();
   fs::rename(partial, file);
 }
 
 Video read_cache(const fs::path& file) {
-  cli::start_gstreamer();
   std::ifstream in{file, std::ios::binary};
-  std::string caps;
-  std::getline(in, caps);
-  const GstVideoInfo info = gst::parse_caps(gst::CapsPtr{gst_caps_from_string(caps.c_str())}.get());
+  std::string pixel;
+  VideoFormat format;
+  (in >> pixel >> format.width >> format.height >> format.full_range).ignore();
+  format.pixel = &pixel_format(pixel);
   Video video;
   for (Times times; in.read(reinterpret_cast<char*>(&times), sizeof times);) {
-    cli::Picture& picture = video.emplace_back(info);
+    io::VideoFrame& picture = video.emplace_back(io::FrameInfo{format});
     picture.time = times[0];
     picture.duration = times[1];
-    in.read(reinterpret_cast<char*>(picture.pixels().planes[0]), info.size);
+    for_each_row(format, picture.pixels(), [&](auto* row, int bytes) { in.read(reinterpret_cast<char*>(row), bytes); });
   }
   return video;
 }
 
 Video load_video(const fs::path& file, const fs::path& cache) {
   if (cache.empty()) return decode(file);
-  const fs::path kept = cache / file.parent_path().filename() / file.stem();
+  const fs::path kept = cache / file.parent_path().filename() / file.filename().replace_extension(".frames");
   if (fs::exists(kept) && fs::last_write_time(kept) > fs::last_write_time(file)) return read_cache(kept);
   Video video = decode(file);
   write_cache(video, kept);
@@ -108,9 +111,9 @@ Clip load_clip(const fs::path& folder, const fs::path& cache) {
 }
 
 Video decode(const fs::path& file) {
-  const auto input = cli::open_input({.location = file});
+  const auto input = io::open_reader({.location = file});
   Video video;
-  while (const auto picture = input->next()) video.push_back(picture->clone());
+  while (const auto picture = input->next()) video.push_back(*picture);
   return video;
 }
 

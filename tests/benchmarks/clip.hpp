@@ -4,12 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "media/picture.hpp"
+#include "io/frames/video_frame.hpp"
 #include "rpca/frame.hpp"
 
 namespace rpca::bench {
 
-using Video = std::vector<cli::Picture>;
+using Video = std::vector<io::VideoFrame>;
 
 /// Footage with ground truth, from a folder that holds input.mkv, truth.mkv and, where known, background.png.
 struct Clip {
@@ -31,6 +31,6 @@ struct Clip {
 /// Every frame of a file, as the rpca command reads it.
 [[nodiscard]] Video decode(const std::filesystem::path& file);
 
-[[nodiscard]] inline Frame to_frame(const cli::Picture& picture) { return {picture.format(), picture.view()}; }
+[[nodiscard]] inline Frame to_frame(const io::VideoFrame& picture) { return {picture.format(), picture.view()}; }
 
 }  // namespace rpca::bench

@@ -60,7 +60,7 @@ void ContactSheet::add(int index, const test::MaskScore& score, Contender& conte
 }
 
 cv::Mat3b ContactSheet::draw(const Column& column) const {
-  const cli::Picture& truth = clip_.truth[column.index];
+  const io::VideoFrame& truth = clip_.truth[column.index];
   cv::Mat3b input = tile(test::to_bgr(to_frame(clip_.frames[column.index])));
   label(input, fmt::format("{} {}", clip_.name, column.index));
   if (column.background.view()) input.push_back(tile(test::to_bgr(column.background)));

@@ -5,36 +5,36 @@
 
 #include <opencv2/bgsegm.hpp>
 
-#include "media/frame_feed.hpp"
-#include "plate/sampler.hpp"
+#include "commands/common/feeder.hpp"
+#include "commands/plate/sampler.hpp"
+#include "pipeline.hpp"
 #include "plugins/video.hpp"
 #include "rpca/engine.hpp"
 #include "rpca/plate.hpp"
-#include "split/separator.hpp"
 #include "support/planes.hpp"
 
 namespace rpca::bench {
 namespace {
 
 /// Stands in for the file that `video` came from.
-class MemoryInput : public cli::Input {
+class MemoryInput : public io::Reader {
  public:
   explicit MemoryInput(const Video& video)
       : video_{video},
         facts_{.name = "clip", .repeatable = true, .duration = video.back().time + video.back().duration} {}
 
-  std::optional<cli::Picture> next() override {
+  std::optional<io::VideoFrame> next() override {
     if (next_ == video_.size()) return {};
     return video_[next_++];
   }
   void skip_to(double time) override {
     while (next_ + 1 < video_.size() && video_[next_ + 1].time <= time) ++next_;
   }
-  [[nodiscard]] const cli::InputFacts& facts() const override { return facts_; }
+  [[nodiscard]] const io::InputFacts& facts() const override { return facts_; }
 
  private:
   const Video& video_;
-  cli::InputFacts facts_;
+  io::InputFacts facts_;
   std::size_t next_ = 0;
 };
 
@@ -69,13 +69,13 @@ class FileContender : public OurContender {
  public:
   FileContender(const Video& video, const Settings& settings)
       : OurContender{video[0].format()},
-        separator_{std::make_unique<MemoryInput>(video), [&video] { return std::make_unique<MemoryInput>(video); },
-                   settings} {}
+        feeder_{std::make_unique<MemoryInput>(video), [&video] { return std::make_unique<MemoryInput>(video); },
+                settings} {}
 
-  void split(int /*index*/) override { separator_.split(separator_.next().value(), outputs()); }
+  void split(int /*index*/) override { feeder_.split(feeder_.next().value(), outputs()); }
 
  private:
-  cli::Separator separator_;
+  cli::Feeder feeder_;
 };
 
 class OpenCvContender : public Contender {
@@ -119,15 +119,16 @@ class SegmentationContender : public Contender {
     const gst::SamplePtr sample{
         gst_app_sink_try_pull_sample(GST_APP_SINK(feed_.pipeline().element("out")), 60 * GST_SECOND)};
     if (!sample) throw std::runtime_error("segmentation gave no frame");
-    const cli::Picture rgba{gst::parse_caps(gst_sample_get_caps(sample.get())), gst_sample_get_buffer(sample.get())};
-    cv::extractChannel(test::as_mat(rgba.format(), rgba.view()), test::as_mat(mask_), 0);
+    const GstVideoInfo info = gst::parse_caps(gst_sample_get_caps(sample.get()));
+    const gst::MappedFrame rgba{gst_sample_get_buffer(sample.get()), info, GST_MAP_READ};
+    cv::extractChannel(test::as_mat(gst::video_format(info), rgba.view()), test::as_mat(mask_), 0);
   }
   const Frame& mask() override { return mask_; }
   Frame background() override { return {}; }
 
  private:
   const Video& video_;
-  cli::FrameFeed feed_;
+  FrameFeed feed_;
   Frame mask_;
 };
 

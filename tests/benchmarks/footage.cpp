@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
 
-#include "media/convert.hpp"
-#include "media/input.hpp"
+#include "io/frames/convert.hpp"
+#include "io/read/reader.hpp"
 
 namespace rpca::bench {
 namespace {
@@ -40,20 +40,19 @@ cv::Mat plane_of(const VideoFormat& format, ConstFrameView pixels, int plane) {
           const_cast<std::uint8_t*>(pixels.planes[plane]), static_cast<std::size_t>(pixels.strides[plane])};
 }
 
-cli::Picture as_pixel_format(const cli::Picture& picture, std::string_view name) {
-  const GstVideoFormat format = gst_video_format_from_string(std::string{name}.c_str());
-  return cli::convert(picture, cli::reformat(picture.info(), format));
+io::VideoFrame as_pixel_format(const io::VideoFrame& picture, std::string_view name) {
+  return convert(picture, picture.info().as(name));
 }
 
 }  // namespace
 
 Footage::Footage(const std::filesystem::path& file, int frames) {
-  const auto input = cli::open_input({.location = file});
-  std::optional<cli::Picture> picture = input->next();
+  const auto input = io::open_reader({.location = file});
+  std::optional<io::VideoFrame> picture = input->next();
   const double start = (input->facts().duration - frames * picture->duration) / 2;
   if (start > 0) input->skip_to(start);
   for (; picture && std::ssize(frames_) < frames; picture = input->next()) {
-    if (!(picture->time < start)) frames_.push_back(as_pixel_format(*picture, "I420").clone());
+    if (!(picture->time < start)) frames_.push_back(as_pixel_format(*picture, "I420"));
   }
   if (frames_.size() < 2) throw std::runtime_error(file.string() + " is too short to time anything on");
 }
@@ -65,8 +64,8 @@ Footage Footage::scaled(cv::Size size) const {
   Noise luma_noise{kSensorNoise};
   Noise chroma_noise{kSensorNoise / 2};
   Video video;
-  for (const cli::Picture& picture : frames_) {
-    cli::Picture& result = video.emplace_back(cli::video_info(to));
+  for (const io::VideoFrame& picture : frames_) {
+    io::VideoFrame& result = video.emplace_back(io::FrameInfo{to});
     for (int plane = 0; plane < 3; ++plane) {
       cv::Mat pixels = plane_of(to, result.pixels(), plane);
       cv::resize(plane_of(from, picture.view(), plane), pixels, pixels.size());
@@ -84,7 +83,7 @@ Footage Footage::converted(const PixelFormat& pixel, int frames) const {
   return Footage{std::move(video)};
 }
 
-const cli::Picture& Footage::operator[](int index) const {
+const io::VideoFrame& Footage::operator[](int index) const {
   const int last = std::ssize(frames_) - 1;
   return frames_[last - std::abs(index % (2 * last) - last)];
 }

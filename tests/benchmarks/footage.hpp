@@ -20,7 +20,7 @@ class Footage {
   /// Its first `frames` frames in another pixel format.
   [[nodiscard]] Footage converted(const PixelFormat& pixel, int frames) const;
 
-  [[nodiscard]] const cli::Picture& operator[](int index) const;
+  [[nodiscard]] const io::VideoFrame& operator[](int index) const;
   [[nodiscard]] static double time(int index) { return index / kFrameRate; }
 
  private:

@@ -26,7 +26,7 @@ cv::Mat1f luma(const Frame& frame) { return test::unpack(frame)[0]; }
 
 cv::Mat1f median_luma(const Video& video) {
   cv::Mat1b rows;
-  for (const cli::Picture& picture : video) rows.push_back(cv::Mat1b{luma(to_frame(picture))}.reshape(1, 1));
+  for (const io::VideoFrame& picture : video) rows.push_back(cv::Mat1b{luma(to_frame(picture))}.reshape(1, 1));
   cv::Mat1b pixels = rows.t();
   cv::Mat1f median(video[0].format().height, video[0].format().width);
   for (int i = 0; i < pixels.rows; ++i) {
@@ -39,7 +39,7 @@ cv::Mat1f median_luma(const Video& video) {
 /// The fade begins with the scored frames, so that all of it is scored.
 std::vector<double> fade(const Video& video) {
   std::vector<double> gains;
-  for (const cli::Picture& picture : video) {
+  for (const io::VideoFrame& picture : video) {
     gains.push_back(1 - kFadeDepth * std::clamp((picture.time - video[kFirstScoredFrame].time) / kFadeSeconds, 0., 1.));
   }
   return gains;

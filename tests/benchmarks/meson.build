@@ -18,6 +18,7 @@ benchmarks += executable(
     'live/soak.cpp',
     'main.cpp',
     'median.cpp',
+    'pipeline.cpp',
     'plot.cpp',
     'speed.cpp',
     'timing.cpp',
@@ -25,6 +26,8 @@ benchmarks += executable(
   cpp_args: '-DRPCA_PLUGIN_FOLDER="@0@"'.format(meson.project_build_root() / 'plugins'),
   dependencies: [
     command_dep,
+    gstrpca_dep,
+    highway_dep,
     scene_dep,
     bgsegm_dep,
     cxx.find_library('opencv_imgcodecs'),

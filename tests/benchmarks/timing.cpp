@@ -12,7 +12,7 @@
 
 #include "clocks.hpp"
 #include "contenders.hpp"
-#include "media/pipeline.hpp"
+#include "pipeline.hpp"
 #include "plugins/elements.hpp"
 #include "rpca/engine.hpp"
 #include "rpca/motion.hpp"
@@ -87,14 +87,14 @@ Timing run(const Trial& trial, auto&& process) {
 /// Every buffer is queued beforehand, sharing the footage's memory, so the pipeline never waits for one.
 Timing play(const Trial& trial, const Footage& footage, const std::string& elements, auto&& set_up) {
   Stopwatch stopwatch{trial};
-  cli::Pipeline pipeline{"appsrc name=in format=time max-bytes=0 ! " + elements};
+  Pipeline pipeline{"appsrc name=in format=time max-bytes=0 ! " + elements};
   set_up(pipeline);
   GstAppSrc* source = GST_APP_SRC(pipeline.element("in"));
-  gst_app_src_set_caps(source, gst::CapsPtr{gst_video_info_to_caps(&footage[0].info())}.get());
+  gst_app_src_set_caps(source, caps_of(footage[0].info()).get());
   for (int i = 0; i < trial.frames; ++i) {
-    GstBuffer* buffer = gst_buffer_copy(footage[i].buffer());
-    GST_BUFFER_PTS(buffer) = cli::to_clock_time(Footage::time(i));
-    GST_BUFFER_DURATION(buffer) = cli::to_clock_time(Footage::time(1));
+    GstBuffer* buffer = share(footage[i]);
+    GST_BUFFER_PTS(buffer) = to_clock_time(Footage::time(i));
+    GST_BUFFER_DURATION(buffer) = to_clock_time(Footage::time(1));
     gst_app_src_push_buffer(source, buffer);
   }
   gst_app_src_end_of_stream(source);
@@ -140,12 +140,12 @@ Timing time_element(std::string_view name, const Footage& footage, Settings sett
   settings.threads = trial.cores;
   gst::register_elements();
   return play(trial, footage, name == "rpca" ? "rpca name=s ! fakesink" : kThreeOutputs,
-              [&](const cli::Pipeline& pipeline) { gst::configure(pipeline.element("s"), settings); });
+              [&](const Pipeline& pipeline) { gst::configure(pipeline.element("s"), settings); });
 }
 
 Timing time_segmentation(const Footage& footage, const Trial& trial) {
   cv::setNumThreads(trial.cores);
-  return play(trial, footage, "videoconvert ! segmentation ! fakesink", [](const cli::Pipeline&) {});
+  return play(trial, footage, "videoconvert ! segmentation ! fakesink", [](const Pipeline&) {});
 }
 
 Timing time_opencv(std::string_view name, std::string_view pixel, const Footage& footage, const Trial& trial) {

@@ -3,7 +3,7 @@ foreach name : ['media', 'model', 'npy', 'zones']
   executable(
     'fuzz-' + name,
     name + '.cpp',
-    dependencies: [command_dep, dependency('zlib')],
+    dependencies: [io_dep, dependency('zlib')],
     link_args: '-fsanitize=fuzzer',
     build_by_default: false,
   )

@@ -10,7 +10,7 @@ seed_media() {
   for name in a.{mp4,mkv,avi,flv,ogv,ivf,mxf,mpg,ts,m2ts,wmv,nut,gif,mjpeg,h264,y4m}; do
     ffmpeg -nostdin -v error -y -f lavfi -i testsrc=s=16x16 -frames:v 2 -pix_fmt yuv420p -strict -1 "$name"
   done
-  printf 'Exif\0\0MM\0\x2a\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0' >exif
+  printf '\xff\xd8\xff\xe1\0\x1eExif\0\0MM\0\x2a\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0' >exif
 }
 
 seed_model() {
@@ -35,7 +35,6 @@ CXX=clang++-19 configure "$folder" --unity=on -Dunity_size=1000 -Db_sanitize=add
   -Dcpp_args='-march=native -DHWY_COMPILE_ONLY_STATIC -w -g1 -fsanitize=fuzzer-no-link -fno-sanitize-recover=all'
 ninja -C "$folder" pipelines/rpca "${targets[@]/#/tests/fuzz/fuzz-}"
 
-export ASAN_OPTIONS=detect_leaks=0 # GStreamer keeps its registry to the end
 for target in "${targets[@]}"; do
   mkdir -p "$folder/corpus/$target"
   cd "$folder/corpus/$target"

@@ -12,8 +12,8 @@
 #include <thread>
 
 #include "../clocks.hpp"
+#include "../pipeline.hpp"
 #include "cli/signals.hpp"
-#include "media/pipeline.hpp"
 #include "plugins/elements.hpp"
 
 namespace rpca::bench {
@@ -32,10 +32,9 @@ class Camera {
         passages_(frames),
         pipeline_{"appsrc name=camera is-live=true format=time max-bytes=0 min-latency=0 ! " + trial.pipeline},
         source_{GST_APP_SRC(pipeline_.element("camera"))} {
-    GstVideoInfo info = footage[0].info();
-    info.fps_n = fps_;
-    info.fps_d = 1;
-    gst_app_src_set_caps(source_, gst::CapsPtr{gst_video_info_to_caps(&info)}.get());
+    io::FrameInfo info = footage[0].info();
+    info.rate = {fps_, 1};
+    gst_app_src_set_caps(source_, caps_of(info).get());
     for (GList* child = GST_BIN_CHILDREN(pipeline_.get()); child != nullptr; child = child->next) {
       GstElement* element = GST_ELEMENT(child->data);
       if (GST_OBJECT_FLAG_IS_SET(element, GST_ELEMENT_FLAG_SINK)) watch(GST_PAD(element->sinkpads->data));
@@ -46,7 +45,7 @@ class Camera {
 
   /// False if the pipeline is hopelessly behind.
   bool deliver(int index) {
-    GstBuffer* frame = gst_buffer_copy(footage_[first_ + index].buffer());
+    GstBuffer* frame = share(footage_[first_ + index]);
     if (index == 0) {
       const GstClockTime running = gst_element_get_current_running_time(GST_ELEMENT(source_));
       start_ = GST_CLOCK_TIME_IS_VALID(running) ? running : 0;
@@ -106,7 +105,7 @@ class Camera {
   GstClockTime start_ = 0;
   std::mutex mutex_;
   std::vector<Passage> passages_;
-  cli::Pipeline pipeline_;
+  Pipeline pipeline_;
   GstAppSrc* source_;
 };
 

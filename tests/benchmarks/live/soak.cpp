@@ -12,10 +12,10 @@
 #include <stdexcept>
 
 #include "../footage.hpp"
+#include "../pipeline.hpp"
 #include "cli/flags.hpp"
 #include "cli/signals.hpp"
 #include "commands.hpp"
-#include "media/frame_feed.hpp"
 #include "plugins/elements.hpp"
 
 namespace rpca::bench {
@@ -94,7 +94,7 @@ class SoakCommand final : public cli::Command {
     // Or a leak could hide in the pages that loading has freed.
     malloc_trim(0);
 
-    std::optional<cli::FrameFeed> feed{std::in_place, footage[0].info(), kPipeline};
+    std::optional<FrameFeed> feed{std::in_place, footage[0].info(), kPipeline};
     Log long_run{"Frames", frames_};
     play(*feed, footage, frames_, &long_run);
     Log short_runs{"Cycles", cycles_};
@@ -109,11 +109,11 @@ class SoakCommand final : public cli::Command {
 
  private:
   /// Stops a few frames before the end, so that the queues hold frames and a solve may be under way.
-  void play(cli::FrameFeed& feed, const Footage& footage, int frames, Log* log) const {
+  void play(FrameFeed& feed, const Footage& footage, int frames, Log* log) const {
     gst::configure(feed.pipeline().element("e"), settings_);
     feed.pipeline().play();
     for (int i = 0; i < frames; ++i) {
-      cli::Picture picture = footage[i];
+      io::VideoFrame picture = footage[i];
       picture.time = Footage::time(i);
       picture.duration = Footage::time(1);
       feed.push(picture);

@@ -39,10 +39,10 @@ cv::Mat1b panel(const Matrix& matrix, int height, const std::string& label) {
 }
 
 void save(const cv::Mat1b& grid, const fs::path& path) {
-  cli::Picture picture{cli::video_info({&pixel_format("GRAY8"), grid.cols, grid.rows, true})};
+  io::VideoFrame picture{io::FrameInfo{{&pixel_format("GRAY8"), grid.cols, grid.rows, true}}};
   grid.copyTo(cv::Mat1b(grid.rows, grid.cols, picture.pixels().planes[0], picture.pixels().strides[0]));
   cli::FileClaims claims{true};
-  const auto writer = cli::open_writer(path, claims);
+  const auto writer = cli::open_output(path, claims);
   writer->write(picture);
   writer->finish(cli::Ending::kComplete);
 }

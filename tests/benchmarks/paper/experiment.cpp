@@ -5,7 +5,7 @@
 #include <opencv2/core.hpp>
 
 #include "cli/signals.hpp"
-#include "decompose/npy_file.hpp"
+#include "commands/decompose/npy_file.hpp"
 
 namespace rpca::paper {
 
@@ -62,7 +62,7 @@ Matrix salt_and_pepper(const Matrix& clean, double share, int seed) {
 }
 
 cli::FrameMatrix read_clip(const fs::path& data, const std::string& name, const cli::FrameChoice& options) {
-  return {*cli::open_input({.location = data / "clips" / name / "input.mkv"}), options, {}};
+  return {*io::open_reader({.location = data / "clips" / name / "input.mkv"}), options, {}};
 }
 
 Matrix read_pines(const fs::path& data) {

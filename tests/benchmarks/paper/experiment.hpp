@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
-#include "decompose/frame_matrix.hpp"
+#include "commands/decompose/frame_matrix.hpp"
 #include "rpca/solver.hpp"
 
 // The three experiments of Liu et al. (2019), and the solvers' speed. Each prints a table in Markdown.

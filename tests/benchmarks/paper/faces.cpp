@@ -4,7 +4,7 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "decompose/npy_file.hpp"
+#include "commands/decompose/npy_file.hpp"
 #include "experiment.hpp"
 #include "linalg/spectrum.hpp"
 

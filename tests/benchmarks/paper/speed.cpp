@@ -12,7 +12,7 @@
 #include <sstream>
 
 #include "cli/flags.hpp"
-#include "decompose/npy_file.hpp"
+#include "commands/decompose/npy_file.hpp"
 #include "experiment.hpp"
 
 namespace rpca::paper {

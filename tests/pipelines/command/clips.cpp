@@ -5,19 +5,19 @@
 #include <fstream>
 #include <set>
 
-#include "media/frame_feed.hpp"
-#include "media/writer.hpp"
+#include "commands/common/output.hpp"
+#include "io/frames/convert.hpp"
 #include "support/scores.hpp"
 
 namespace rpca::test {
 
 namespace fs = std::filesystem;
 
-Reading read(const cli::InputOptions& options) {
+Reading read(const io::ReadOptions& options) {
   Reading reading;
   try {
-    const auto input = cli::open_input(options);
-    while (const auto picture = input->next()) reading.pictures.push_back(picture->clone());
+    const auto input = io::open_reader(options);
+    while (const auto picture = input->next()) reading.pictures.push_back(*picture);
   } catch (const std::exception& error) {
     reading.problem = error.what();
   }
@@ -32,19 +32,21 @@ Pictures read_whole(const fs::path& location) {
 
 Pictures render(const Script& script, int frames) {
   const SyntheticScene scene{script};
-  GstVideoInfo info = cli::video_info(scene.format());
-  gst_util_double_to_fraction(script.fps, &info.fps_n, &info.fps_d);
   Pictures pictures;
   for (int i = 0; i < frames; ++i) {
-    cli::Picture& picture = pictures.emplace_back(info);
-    copy_frame(scene.format(), scene.frame(i).view(), picture.pixels());
+    io::VideoFrame& picture =
+        pictures.emplace_back(io::FrameInfo{scene.format(), io::to_fraction(script.fps)}, scene.frame(i).view());
     picture.time = scene.time(i);
     picture.duration = 1 / script.fps;
   }
   return pictures;
 }
 
-Frame frame_of(const cli::Picture& picture) { return {picture.format(), picture.view()}; }
+Frame frame_of(const io::VideoFrame& picture) { return {picture.format(), picture.view()}; }
+
+cv::Mat to_image(const io::VideoFrame& picture) {
+  return io::plane_of(*to_pixel_format(picture, image_pixel_format(picture.info()))).clone();
+}
 
 double difference(const Pictures& a, const Pictures& b) {
   if (a.empty() || a.size() != b.size() || a[0].format().mask_format() != b[0].format().mask_format()) return kForever;
@@ -60,41 +62,29 @@ bool same_pixels(const Pictures& a, const Pictures& b) {
 
 std::vector<int> milliseconds(const Pictures& pictures) {
   std::vector<int> times;
-  for (const cli::Picture& picture : pictures) times.push_back(static_cast<int>(std::lround(picture.time * 1000)));
+  for (const io::VideoFrame& picture : pictures) times.push_back(static_cast<int>(std::lround(picture.time * 1000)));
   return times;
 }
 
 void write_bytes(const fs::path& path, const std::string& bytes) { std::ofstream{path, std::ios::binary} << bytes; }
 
 InFolder::InFolder() {
-  cli::start_gstreamer();
   fs::create_directories(folder / "work");
   fs::current_path(folder / "work");
 }
 
 InFolder::~InFolder() { fs::current_path(earlier_); }
 
-void InFolder::launch(const std::string& description) {
-  cli::Pipeline pipeline{description};
-  pipeline.play();
-  while (!pipeline.ended()) {
-    const auto problem = pipeline.next_problem(std::chrono::seconds{1});
-    if (problem && problem->fatal) throw std::runtime_error(problem->text);
-  }
-}
-
-void InFolder::write(const std::string& name, const Pictures& pictures) {
+void InFolder::write(const std::string& name, const Pictures& pictures, io::Content content) {
   cli::FileClaims claims{true};
-  const auto writer = cli::open_writer(name, claims);
-  for (const cli::Picture& picture : pictures) writer->write(picture);
+  const auto writer = cli::open_output(name, claims, content);
+  for (const io::VideoFrame& picture : pictures) writer->write(picture);
   writer->finish(cli::Ending::kComplete);
 }
 
-void InFolder::encode(const Pictures& pictures, const std::string& rest) {
-  cli::FrameFeed feed{pictures.at(0).info(), rest};
-  feed.pipeline().play();
-  for (const cli::Picture& picture : pictures) feed.push(picture);
-  feed.drain();
+void InFolder::ffmpeg(const std::string& arguments) {
+  Child child{{"sh", "-c", "ffmpeg -nostdin -v error -y " + arguments}, folder / "ffmpeg"};
+  ASSERT_EQ(child.exit_status(), 0) << arguments << '\n' << child.err();
 }
 
 std::string InFolder::listing(const fs::path& path) {

@@ -1,17 +1,18 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
+#include <opencv2/core.hpp>
 #include <string>
 #include <vector>
 
-#include "media/input.hpp"
+#include "io/read/reader.hpp"
+#include "io/write/writer.hpp"
 #include "support/synthetic_scene.hpp"
 #include "watch/rig.hpp"
 
 namespace rpca::test {
 
-using Pictures = std::vector<cli::Picture>;
+using Pictures = std::vector<io::VideoFrame>;
 
 /// All that an input gives.
 struct Reading {
@@ -19,14 +20,16 @@ struct Reading {
   std::string problem;  ///< the line that opening or reading ended with
 };
 
-[[nodiscard]] Reading read(const cli::InputOptions& options);
+[[nodiscard]] Reading read(const io::ReadOptions& options);
 /// Fails the test unless the input is whole.
 [[nodiscard]] Pictures read_whole(const std::filesystem::path& location);
 
 /// The first `frames` frames of a scene.
 [[nodiscard]] Pictures render(const Script& script, int frames);
 
-[[nodiscard]] Frame frame_of(const cli::Picture& picture);
+[[nodiscard]] Frame frame_of(const io::VideoFrame& picture);
+/// Grey or RGB, of 8 or 16 bits.
+[[nodiscard]] cv::Mat to_image(const io::VideoFrame& picture);
 /// The mean difference in grey levels, of the worst frame. Infinite if counts or sizes differ.
 [[nodiscard]] double difference(const Pictures& a, const Pictures& b);
 [[nodiscard]] bool same_pixels(const Pictures& a, const Pictures& b);
@@ -40,12 +43,12 @@ class InFolder : public WithFolder {
   InFolder();
   ~InFolder() override;
 
-  /// Runs a gst-launch description to its end.
-  static void launch(const std::string& description);
   /// Through the project's own writer.
-  static void write(const std::string& name, const Pictures& pictures);
-  /// Through stock elements: `rest` follows a source of the pictures.
-  static void encode(const Pictures& pictures, const std::string& rest);
+  static void write(const std::string& name, const Pictures& pictures, io::Content content = io::Content::kScene);
+  /// `arguments` are for a shell.
+  void ffmpeg(const std::string& arguments);
+  /// Whether this FFmpeg has the encoder.
+  [[nodiscard]] static bool can_encode(const char* name) { return avcodec_find_encoder_by_name(name) != nullptr; }
   /// The names in a folder, in order, with spaces between them.
   [[nodiscard]] static std::string listing(const std::filesystem::path& path = ".");
 

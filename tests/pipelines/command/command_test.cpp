@@ -5,7 +5,7 @@
 
 #include "cli/console.hpp"
 #include "clips.hpp"
-#include "media/convert.hpp"
+#include "io/frames/convert.hpp"
 #include "rpca/options.hpp"
 #include "support/scores.hpp"
 
@@ -92,7 +92,7 @@ TEST_F(Command, APauseATimeLapseAndALossOfColourLeaveTheMasksAsTheyWere) {
     if (i >= 3) paused[i].time += 60;
     lapse[i].time = 10 * i;
     lapse[i].duration = 10;
-    if (i >= 30) greying[i] = convert(convert(clip[i], cli::mask_info(clip[i].info())), clip[i].info());
+    if (i >= 30) greying[i] = convert(convert(clip[i], clip[i].info().as("GRAY8")), clip[i].info());
   }
   for (const Pictures& pictures : {paused, lapse, greying}) {
     write("a.mkv", pictures);
@@ -112,7 +112,7 @@ TEST_F(Command, ClipsThatBreakTheMathsGiveEmptyMasks) {
     succeed(fmt::format("rpca split {} --mask m.y4m --preview p.y4m --overwrite", name));
     const Pictures masks = read_whole("m.y4m");
     EXPECT_EQ(masks.size(), read_whole(name).size());
-    for (const cli::Picture& mask : masks) EXPECT_EQ(coverage(frame_of(mask)), 0) << name;
+    for (const io::VideoFrame& mask : masks) EXPECT_EQ(coverage(frame_of(mask)), 0) << name;
   }
 }
 
@@ -120,7 +120,7 @@ TEST_F(Command, APlateIsTheEmptySceneAtTheInputsDepth) {
   write("deep/%d.tif", render(street("GRAY16_LE"), 60));
   succeed("rpca plate in.y4m a.png && rpca plate deep 'b%d.png'");
   EXPECT_LT(picture_error(frame_of(read_whole("a.png").at(0)), scene.background(0)).mean, 1.5);
-  const cli::Picture deep = read_whole("b%d.png").at(0);
+  const io::VideoFrame deep = read_whole("b%d.png").at(0);
   EXPECT_EQ(deep.format().pixel->bits, 16);
   EXPECT_LT(picture_error(frame_of(deep), scene.background(0)).mean, 1.5);
 }
@@ -142,17 +142,43 @@ TEST_F(Command, EachMistakeGetsOneLineAndLeavesNothingBehind) {
   fail("echo text | rpca split - --mask m.mkv", 1, "Y4M");
   fail("unset DISPLAY WAYLAND_DISPLAY; rpca split in.y4m --show", 1, "needs a display");
   fail(
-      "(echo YUV4MPEG2 W1000 H1000 F1000:1 Cmono; echo FRAME; head -c 1000000 /dev/zero) | "
-      "rpca split - --mask m.mkv --lookahead 10",
-      2, "past the limit of 4096");
+      "(echo YUV4MPEG2 W1000 H1000 F100000:1 Cmono; for f in 1 2; do echo FRAME; head -c 1000000 /dev/zero; done) | "
+      "rpca split - --mask m.mkv --lookahead 60",
+      2, "half of the memory");
   fail("rpca plate in.y4m plate.mp4", 2, ".png");
   EXPECT_EQ(listing(), "in.y4m");
 }
 
-TEST_F(Command, APixelFormatThatWouldCrashGStreamerIsRefusedWithTheRemedy) {
-  succeed("ffmpeg -nostdin -v error -i in.y4m -frames:v 2 -c:v ffvhuff -pix_fmt yuv420p16le deep.nut");
-  fail("rpca split deep.nut --mask m.mkv", 1, "pipe it in");
-  EXPECT_EQ(listing(), "deep.nut in.y4m");
+// The command learns from `history` seconds first, so it sees what the element sees once the look-ahead is as long.
+TEST_F(Command, TheElementGivesTheSameMasksForTheSameLookAhead) {
+  succeed("rpca split in.y4m --history 3 --lookahead 3 --mask m.mkv");
+  succeed(
+      "gst-launch-1.0 -q filesrc location=in.y4m ! y4mdec ! rpca output=mask history=3 lookahead=3 ! filesink "
+      "location=theirs");
+  std::string ours;
+  for (const io::VideoFrame& mask : read_whole("m.mkv")) {
+    const cv::Mat pixels = to_image(mask);
+    ours.append(pixels.ptr<char>(), pixels.total());
+  }
+  EXPECT_GT(std::ranges::count(ours, '\xff'), 10'000);
+  EXPECT_TRUE(ours == contents("theirs"));
+}
+
+TEST_F(Command, OnlyAWindowStartsGStreamer) {
+  succeed("GST_DEBUG=GST_INIT:4 rpca split in.y4m --background b.mp4");
+  EXPECT_GT(occurrences(run("GST_DEBUG=GST_INIT:4 DISPLAY= rpca split in.y4m --end 0.1 --show").err, "GST_INIT"), 0);
+}
+
+TEST_F(Command, PicturesThatAreLeftOutAreNamed) {
+  write("in/f%d.jpg", {clip[0], clip[1]});
+  for (const char* name : {"in/a.HEIC", "in/b.heic", "in/notes.txt"}) write_bytes(name, "other");
+  fail("rpca plate in a.png", 0, "without 2 pictures of a kind that is not supported: a.HEIC, b.heic");
+  fail("rpca plate 'in/*.heic' b.png", 1, "only 1 picture of a kind that is not supported: b.heic");
+}
+
+TEST_F(Command, Y4mThatLosesTheColourMatrixSaysSo) {
+  ffmpeg("-i in.y4m -frames:v 3 -colorspace bt709 in.mp4");
+  fail("rpca split in.mp4 --background b.y4m --mask m.y4m", 0, "-colorspace bt709");
 }
 
 TEST_F(Command, NoOutputReplacesTheInputOrAnotherOutput) {

@@ -6,8 +6,10 @@
 #include <random>
 
 #include "clips.hpp"
-#include "images/names.hpp"
-#include "media/convert.hpp"
+#include "io/frames/convert.hpp"
+#include "io/frames/orientation.hpp"
+#include "io/read/names.hpp"
+#include "rpca/engine.hpp"
 
 namespace rpca::test {
 namespace {
@@ -20,35 +22,54 @@ Pictures shots(std::string_view pixel, int frames) {
   return render({.width = 33, .height = 21, .pixel = pixel, .actors = {crossing(0, 0.5)}}, frames);
 }
 
-cli::Picture flat(std::string_view pixel, const char* colorimetry, std::array<std::uint8_t, 3> values) {
-  GstVideoInfo info = cli::video_info({&pixel_format(pixel), 4, 4});
-  gst_video_colorimetry_from_string(&info.colorimetry, colorimetry);
-  cli::Picture picture{info};
-  for (int plane = 0; plane < 3; ++plane) {
-    std::fill_n(picture.pixels().planes[plane], info.stride[plane] * picture.format().plane_rows(plane), values[plane]);
-  }
+io::VideoFrame flat(AVColorSpace matrix, bool full_range, std::array<std::uint8_t, 3> values) {
+  io::VideoFrame picture{io::FrameInfo{.format = {&pixel_format("I420"), 4, 4, full_range}, .matrix = matrix}};
+  for (int plane = 0; plane < 3; ++plane) io::plane_of(picture.av(), plane) = values[plane];
   return picture;
 }
 
+// A quarter turn to the right.
+const std::string kExif = "MM\0\x2a\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0"s;
+
 // The codes of 75% colour bars are those of ITU-R BT.601, BT.709 and JFIF.
 TEST(Colour, YuvBecomesRgbByItsOwnMatrixAndRange) {
-  const auto rgb = [](const char* colorimetry, std::array<std::uint8_t, 3> yuv) {
-    return cv::Vec3d{to_image(flat("I420", colorimetry, yuv)).at<cv::Vec3b>(1, 1)};
+  const auto rgb = [](AVColorSpace matrix, std::array<std::uint8_t, 3> yuv, bool full_range = false) {
+    return cv::Vec3d{to_image(flat(matrix, full_range, yuv)).at<cv::Vec3b>(1, 1)};
   };
-  EXPECT_LE(cv::norm(rgb("bt601", {65, 100, 212}) - cv::Vec3d{191, 0, 0}, cv::NORM_INF), 1);
-  EXPECT_LE(cv::norm(rgb("bt709", {133, 63, 52}) - cv::Vec3d{0, 191, 0}, cv::NORM_INF), 1);
-  EXPECT_LE(cv::norm(rgb("1:4:0:0", {22, 224, 112}) - cv::Vec3d{0, 0, 191}, cv::NORM_INF), 1);
-  EXPECT_EQ(rgb("bt601", {16, 128, 128}), cv::Vec3d::all(0));
-  EXPECT_EQ(rgb("bt601", {126, 128, 128}), cv::Vec3d::all(128));
-  EXPECT_EQ(rgb("bt709", {235, 128, 128}), cv::Vec3d::all(255));
+  EXPECT_LE(cv::norm(rgb(AVCOL_SPC_SMPTE170M, {65, 100, 212}) - cv::Vec3d{191, 0, 0}, cv::NORM_INF), 1);
+  EXPECT_LE(cv::norm(rgb(AVCOL_SPC_BT709, {133, 63, 52}) - cv::Vec3d{0, 191, 0}, cv::NORM_INF), 1);
+  EXPECT_LE(cv::norm(rgb(AVCOL_SPC_BT470BG, {22, 224, 112}, true) - cv::Vec3d{0, 0, 191}, cv::NORM_INF), 1);
+  EXPECT_EQ(rgb(AVCOL_SPC_SMPTE170M, {16, 128, 128}), cv::Vec3d::all(0));
+  EXPECT_EQ(rgb(AVCOL_SPC_SMPTE170M, {126, 128, 128}), cv::Vec3d::all(128));
+  EXPECT_EQ(rgb(AVCOL_SPC_BT709, {235, 128, 128}), cv::Vec3d::all(255));
+}
+
+TEST_F(Images, AJpegOfHdVideoHasItsColours) {
+  write("a.jpg", {flat(AVCOL_SPC_BT709, false, {133, 63, 52})});
+  EXPECT_LE(cv::norm(cv::mean(to_image(read_whole("a.jpg").at(0))) - cv::Scalar{0, 191, 0}, cv::NORM_INF), 2);
+}
+
+TEST_F(Images, TheZeroOfAResidualIsTheMiddleValue) {
+  for (const char* pixel : {"I420", "NV12", "I420_10LE", "Y444_16LE", "RGB", "GRAY16_LE"}) {
+    const Pictures still = render({.width = 16, .height = 16, .pixel = pixel, .noise = 0}, 1);
+    io::VideoFrame residual = still[0].sibling(still[0].info());
+    Engine engine{still[0].format(), {}};
+    engine.split(still[0].view(), 0, {{}, {}, {}, residual.pixels()});
+    for (const char* name : {"a.png", "a.tif"}) {
+      write(name, {residual}, io::Content::kDifference);
+      const bool deep = residual.format().pixel->bits > 8;
+      EXPECT_NEAR(cv::mean(to_image(read_whole(name).at(0)))[0], deep ? 32768 : 128, deep ? 2 : 0.01) << pixel << name;
+    }
+  }
 }
 
 TEST(Colour, AnyTwoFormatsAgreeOnThePicture) {
   std::mt19937 random{1};
   for (const PixelFormat& from : pixel_formats()) {
     const PixelFormat& to = pixel_formats()[random() % pixel_formats().size()];
-    const cli::Picture picture = shots(from.name, 1)[0];
-    const cli::Picture converted = convert(picture, cli::video_info({&to, 33, 21, random() % 2 == 0}));
+    const io::VideoFrame picture = render({.width = 34, .height = 21, .pixel = from.name}, 1)[0];
+    const io::VideoFrame converted =
+        convert(picture, io::FrameInfo{{&to, 34, 21, to.model != ColourModel::kYuv || random() % 2 == 0}});
     EXPECT_LT(difference({picture}, {converted}), 0.6) << from.name << " to " << to.name;
   }
 }
@@ -70,29 +91,77 @@ TEST_F(Images, PngAndTiffAreLosslessAtEveryDepth) {
 TEST_F(Images, OtherProgramsReadOursAndWeTheirs) {
   const Pictures deep = shots("GRAY16_LE", 1);
   write("ours.png", deep);
-  launch("filesrc location=ours.png ! pngdec ! filesink location=big-endian");
-  const std::string bytes = contents("big-endian");
-  EXPECT_EQ(static_cast<std::uint8_t>(bytes.at(0)) << 8 | static_cast<std::uint8_t>(bytes.at(1)),
-            to_image(deep[0]).at<std::uint16_t>(0, 0));
+  ffmpeg("-i ours.png -f rawvideo -pix_fmt gray16le raw");
+  const cv::Mat values = to_image(deep[0]);
+  EXPECT_TRUE(contents("raw") == std::string(values.ptr<char>(), 2 * values.total()));
 
-  const Pictures colour = shots("RGB", 1);
-  for (const auto& [encoder, name] : {std::pair{"pnmenc", "a.ppm"},
-                                      {"avenc_bmp", "a.bmp"},
-                                      {"pngenc", "really-png.jpg"},
-                                      {"avenc_tiff", "a.tiff"},
-                                      {"jpegenc quality=100", "a.JPG"}}) {
-    encode(colour, fmt::format("videoconvert ! {} ! filesink location={}", encoder, name));
-    EXPECT_LT(difference(read_whole(name), colour), 1) << name;
+  const Pictures colour = render({.width = 161, .height = 121, .pixel = "RGB"}, 1);
+  write("a.png", colour);
+  ffmpeg(
+      "-i a.png a.ppm a.bmp a.tiff -lossless 1 a.webp -c:v png really-png.jpg -pix_fmt rgb48be deep.ppm -pix_fmt rgba "
+      "alpha.png -q:v 1 a.JPG");
+  for (const char* name : {"a.ppm", "a.bmp", "a.tiff", "a.webp", "really-png.jpg", "alpha.png"}) {
+    EXPECT_TRUE(same_pixels(read_whole(name), colour)) << name;
   }
+  EXPECT_LT(difference(read_whole("a.JPG"), colour), 2);
+  EXPECT_LT(difference(read_whole("deep.ppm"), colour), 1);
+  EXPECT_EQ(read_whole("deep.ppm").at(0).format().pixel->bits, 16);
+}
+
+TEST_F(Images, AvifIsReadAloneAndInAFolder) {
+  if (!can_encode("libaom-av1")) GTEST_SKIP() << "this FFmpeg cannot make AVIF";
+  const Pictures colour = render({.width = 64, .height = 48}, 1);
+  write("a.y4m", colour);
+  ffmpeg("-i a.y4m -crf 0 -cpu-used 8 f1.avif");
+  fs::copy_file("f1.avif", "f2.avif");
+  EXPECT_LT(difference(read_whole("f1.avif"), colour), 1);
+  EXPECT_LT(difference(read_whole("."), {colour[0], colour[0]}), 1);
+}
+
+// One block of Adobe's inverted inks. With every step 8 and no AC terms, each ink is 128 plus its DC term.
+TEST_F(Images, ACmykJpegIsReadAsRgb) {
+  const auto segment = [](char marker, const std::string& body) {
+    return "\xff"s + marker + '\0' + static_cast<char>(body.size() + 2) + body;
+  };
+  const auto one_code = [](char table, char value) { return std::string{table, 1} + std::string(15, '\0') + value; };
+  write_bytes("a.jpg", "\xff\xd8" + segment('\xee', "Adobe\0\x64\0\0\0\0\0"s) +
+                           segment('\xdb', '\0' + std::string(64, 8)) +
+                           segment('\xc0', "\x08\0\x08\0\x08\x04\1\x11\0\2\x11\0\3\x11\0\4\x11\0"s) +
+                           segment('\xc4', one_code(0, 7) + one_code(0x10, 0)) +
+                           segment('\xda', "\x04\1\0\2\0\3\0\4\0\0\x3f\0"s) +
+                           // A bit, seven of DC and a bit for each ink: -96, 64, -64 and 127.
+                           "\x1f\x20\x0f\xcf\xef\xff\xd9");
+  EXPECT_LE(cv::norm(cv::mean(to_image(read_whole("a.jpg").at(0))) - cv::Scalar{32, 192, 64}, cv::NORM_INF), 1.5);
 }
 
 TEST_F(Images, APhotoComesUprightByItsExifTag) {
   write("a.jpg", shots("RGB", 1));
-  const std::string exif =
-      "\xff\xe1\0\x22"
-      "Exif\0\0MM\0\x2a\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0"s;
-  write_bytes("b.jpg", contents("a.jpg").insert(2, exif));
-  EXPECT_TRUE(same_pixels(read_whole("b.jpg"), {turn(read_whole("a.jpg").at(0), GST_VIDEO_ORIENTATION_90R)}));
+  write("a.png", shots("RGB", 1));
+  ffmpeg("-i a.png -lossless 1 a.webp");
+  constexpr std::size_t kPngHeaderBytes = 33;
+  write_bytes("b.jpg", contents("a.jpg").insert(2,
+                                                "\xff\xe1\0\x22"
+                                                "Exif\0\0"s +
+                                                    kExif));
+  write_bytes("b.png", contents("a.png").insert(kPngHeaderBytes,
+                                                "\0\0\0\x1a"
+                                                "eXIf"s +
+                                                    kExif + "\xd6\x67\x4b\x69"));
+  std::string webp = contents("a.webp") + "EXIF\x1a\0\0\0"s + kExif;
+  const auto size = static_cast<std::uint32_t>(webp.size() - 8);
+  write_bytes("b.webp", webp.replace(4, 4, reinterpret_cast<const char*>(&size), 4));
+  for (const std::string extension : {".jpg", ".png", ".webp"}) {
+    const io::VideoFrame upright = io::turned(read_whole("a" + extension).at(0), tiff_orientation(6));
+    EXPECT_TRUE(same_pixels(read_whole("b" + extension), {upright})) << extension;
+  }
+}
+
+TEST_F(Images, TheAlphaOfATiffDoesNotDarkenIt) {
+  for (const char* pixel : {"RGB", "GRAY8"}) {
+    write("a.png", shots(pixel, 1));
+    ffmpeg(fmt::format("-i a.png -vf format=gbrap,lut=a=100 -pix_fmt {} a.tif", pixel == "RGB"s ? "rgba" : "ya8"));
+    EXPECT_LT(difference(read_whole("a.tif"), shots(pixel, 1)), 0.1) << pixel;
+  }
 }
 
 TEST_F(Images, ATiffStackGivesAFrameForEachPage) {
@@ -149,15 +218,15 @@ TEST_F(Images, ANewSequenceReplacesAllOfTheOldOneAndNothingElse) {
 }
 
 TEST(Names, HolesAreNamedOnlyInEvenNumbering) {
-  EXPECT_EQ(cli::describe_holes({1, 2, 3, 5, 6, 10, 11}), "4, 7 to 9");
-  EXPECT_EQ(cli::describe_holes({0, 10, 20, 40}), "30");
-  EXPECT_EQ(cli::describe_holes({0, 10, 20, 30}), "");
-  EXPECT_EQ(cli::describe_holes({4711, 4720, 4790, 4795, 4811}), "");
+  EXPECT_EQ(io::describe_holes({1, 2, 3, 5, 6, 10, 11}), "4, 7 to 9");
+  EXPECT_EQ(io::describe_holes({0, 10, 20, 40}), "30");
+  EXPECT_EQ(io::describe_holes({0, 10, 20, 30}), "");
+  EXPECT_EQ(io::describe_holes({4711, 4720, 4790, 4795, 4811}), "");
 }
 
 TEST(Names, OnlyANumberFieldIsSpecial) {
-  EXPECT_EQ(cli::NumberedName::parse("50%d/100% %s %n {} %03d.png")->file_name(7), "100% %s %n {} 007.png");
-  EXPECT_FALSE(cli::NumberedName::parse("%d/100%.png"));
+  EXPECT_EQ(io::NumberedName::parse("50%d/100% %s %n {} %03d.png")->file_name(7), "100% %s %n {} 007.png");
+  EXPECT_FALSE(io::NumberedName::parse("%d/100%.png"));
 }
 
 }  // namespace

@@ -6,8 +6,7 @@
 
 namespace rpca::test {
 
-inline constexpr const char* kH264 =
-    "x264enc speed-preset=veryfast pass=quant quantizer=10 key-int-max=10 bframes=2 ! h264parse";
+inline constexpr const char* kH264 = "-c:v libx264 -preset veryfast -qp 10 -g 10 -bf 2";
 
 inline Pictures walker(std::string_view pixel = "I420", int width = 64, int height = 48, int frames = 20) {
   return render({.width = width, .height = height, .pixel = pixel, .fps = 10, .actors = {crossing(0, frames / 10.0)}},
@@ -20,15 +19,17 @@ inline Pictures part(const Pictures& pictures, int first, int end) {
 
 class Video : public InFolder {
  protected:
-  static void encode_h264(const Pictures& pictures, std::string_view muxer, std::string_view name) {
-    encode(pictures, fmt::format("{} ! {} ! filesink location={}", kH264, muxer, name));
+  /// One run of ffmpeg that makes each named file with its options. Returns the names.
+  std::vector<std::string> make(const std::vector<std::pair<std::string, std::string>>& recipes,
+                                const std::string& source = "in.y4m") {
+    std::string arguments = "-i " + source;
+    std::vector<std::string> names;
+    for (const auto& [name, options] : recipes) arguments += fmt::format(" {} {}", options, names.emplace_back(name));
+    ffmpeg(arguments);
+    return names;
   }
 
-  /// `arguments` are for a shell.
-  void ffmpeg(const std::string& arguments) {
-    Child child{{"sh", "-c", "ffmpeg -nostdin -v error -y " + arguments}, folder / "ffmpeg"};
-    ASSERT_EQ(child.exit_status(), 0) << child.err();
-  }
+  Video() { write("in.y4m", clip); }
 
   const Pictures clip = walker();
 };

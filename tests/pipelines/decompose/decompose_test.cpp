@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 
 #include "command/clips.hpp"
+#include "commands/decompose/npy_file.hpp"
 #include "core/solvers/problems.hpp"
-#include "decompose/npy_file.hpp"
 #include "rpca/options.hpp"
 #include "support/scores.hpp"
 
@@ -105,18 +105,6 @@ TEST_F(DecomposeCommand, ACubeKeepsItsShapeTypeAndScale) {
   const Decomposition expected = solve(planted.data);
   EXPECT_LT(relative_error(cli::NpyFile{"d.npy"}.read(0, 1 / kHuge), expected.low_rank), 1e-6);
   EXPECT_LT(relative_error(load("s.npy"), expected.graph), 1e-5);
-}
-
-TEST_F(DecomposeCommand, AnArrayJobDoesNotStartGStreamer) {
-  save("in.npy", planted.data);
-  write("in.y4m", render({.width = 16, .height = 16}, 3));
-  const auto starts_gstreamer = [](const std::string& input) {
-    Child child = start({input}, {"GST_DEBUG=GST_INIT:4"});
-    EXPECT_EQ(child.exit_status(), 0);
-    return occurrences(child.err(), "GST_INIT") > 0;
-  };
-  EXPECT_FALSE(starts_gstreamer("in.npy"));
-  EXPECT_TRUE(starts_gstreamer("in.y4m"));
 }
 
 TEST_F(DecomposeCommand, SplitsAVideoOrAFolderOfImages) {

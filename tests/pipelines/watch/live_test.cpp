@@ -9,8 +9,8 @@
 #include <sstream>
 #include <thread>
 
+#include "io/read/reader.hpp"
 #include "rig.hpp"
-#include "watch/connection.hpp"
 
 namespace rpca::test {
 namespace {
@@ -180,6 +180,15 @@ TEST_F(Live, RecordsH265) {
   expect_one_whole_recording("video/x-h265");
 }
 
+TEST_F(Live, FramesThatComeOutOfOrderKeepTheirTimesInARecording) {
+  start_camera("reordered");
+  watch();
+  intrude();
+  expect_one_whole_recording("video/x-h264");
+  const auto clip = io::open_reader({.location = recordings().at(0)});
+  for (int i = 0; i < 30; ++i) EXPECT_NEAR(clip->next().value().time, i * 0.05, 0.003);
+}
+
 TEST_F(Live, NewParameterSetsDoNotCutARecording) {
   start_camera("h264", {"fickle"});
   watch();
@@ -189,18 +198,19 @@ TEST_F(Live, NewParameterSetsDoNotCutARecording) {
 
 TEST_F(Live, ASlowReaderSkipsFramesAndStillGetsEveryPacket) {
   start_camera("h264");
-  cli::Connection connection{{.location = address()}, {.timeout = 30, .keep_packets = true}};
-  ASSERT_TRUE(eventually([&] { return connection.fell_behind(); }));
-  double last = -1;
-  ASSERT_TRUE(eventually([&] {
-    const gst::SamplePtr frame = connection.poll();
-    if (!frame) return false;
-    const double earlier = std::exchange(last, cli::running_time(frame.get()));
-    return earlier >= 0 && last - earlier > 0.09;
-  }));
   std::vector<double> times;
-  while (const auto packet = connection.take_packet(last)) times.push_back(packet->time);
-  ASSERT_GT(times.size(), 50);
+  std::string warning;
+  const auto reader = io::open_reader({.location = address(),
+                                       .warn = [&](const std::string& text) { warning = text; },
+                                       .on_packet = [&](const io::Packet& packet) { times.push_back(packet.time); }});
+  ASSERT_TRUE(eventually([&] { return occurrences(camera->out(), "second") >= 4; }));
+  double last = 0;
+  ASSERT_TRUE(eventually([&] {
+    const double earlier = std::exchange(last, reader->next().value().time);
+    return last - earlier > 0.09;
+  }));
+  EXPECT_EQ(occurrences(warning, "faster than they can be examined"), 1);
+  ASSERT_GT(times.size(), 20);
   EXPECT_NEAR(times.back(), last, 0.01);
   EXPECT_EQ(std::ranges::adjacent_find(times, [](double a, double b) { return b - a > 0.09; }), times.end());
 }
@@ -275,7 +285,7 @@ TEST_F(Live, AWrongAddressIsAClearErrorAtTheStart) {
   expect_refusal({"split", address("admin:s3cr@"), "--mask", folder / "mask.mkv"}, "no connection could be made");
   scheme = "http://";
   expect_refusal({"watch", address("admin:s3cr@")}, "no connection could be made");
-  expect_refusal({"watch", "v4l2://" + (folder / "video0").string()}, "Cannot identify device");
+  expect_refusal({"watch", "v4l2://" + (folder / "video0").string()}, "No such file");
 
   start_camera("http");
   expect_refusal({"watch", address("", "/")}, "it is a web page");

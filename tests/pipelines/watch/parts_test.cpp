@@ -1,27 +1,27 @@
-#include <cstring>
 #include <fstream>
 
+#include "commands/common/event_log.hpp"
+#include "commands/watch/recorder.hpp"
+#include "io/frames/convert.hpp"
+#include "io/read/address.hpp"
 #include "rig.hpp"
-#include "watch/address.hpp"
-#include "watch/event_log.hpp"
-#include "watch/recorder.hpp"
 
 namespace rpca::test {
 namespace {
 
-/// Location, name, user and password. Nothing connects to these.
+/// What FFmpeg gets, and what messages show. Nothing connects to these.
 std::string parts(std::string_view text, const std::string& password_file = "") {
-  const auto address = cli::parse_address(text, password_file);
-  return address ? address->location + " | " + address->name + " | " + address->user + " | " + address->password : "";
+  const io::Address address = io::parse_address(text, password_file);
+  return address.url + " | " + address.name;
 }
 
 using WatchParts = WithFolder;
 
 TEST_F(WatchParts, APasswordIsTakenOutOfAnAddressHoweverItIsWritten) {
-  EXPECT_EQ(parts("RTSP://me:p%40ss@cam:554/a"), "rtsp://cam:554/a | rtsp://cam:554/a | me | p@ss");
-  EXPECT_EQ(parts("rtsp://me:12/3@4#?%@[::1]/a"), "rtsp://[::1]/a | rtsp://[::1]/a | me | 12/3@4#?%");
-  EXPECT_EQ(parts("rtsp://cam/user=me&password=x"), "rtsp://cam/user=me&password=x | rtsp://cam/user... |  | ");
-  EXPECT_EQ(parts("http://cam/a@2x"), "http://cam/a@2x | http://cam/a@2x |  | ");
+  EXPECT_EQ(parts("RTSP://me:p%40ss@cam:554/a"), "rtsp://me:p%40ss@cam:554/a | rtsp://cam:554/a");
+  EXPECT_EQ(parts("rtsp://me:12/3@4#?%@[::1]/a"), "rtsp://me:12%2F3%404%23%3F%25@[::1]/a | rtsp://[::1]/a");
+  EXPECT_EQ(parts("rtsp://cam/user=me&password=x"), "rtsp://cam/user=me&password=x | rtsp://cam/user...");
+  EXPECT_EQ(parts("http://cam/a@2x"), "http://cam/a@2x | http://cam/a@2x");
   EXPECT_THROW(parts("rtsp://me:x@/a"), std::runtime_error);
 }
 
@@ -30,8 +30,7 @@ TEST_F(WatchParts, APasswordFileMayComeFromAnyEditor) {
                            "\xEF\xBB\xBF"
                            "a&b\r\nmore"}) {
     std::ofstream{folder / "secret"} << text;
-    EXPECT_EQ(parts("http://cam/v?pwd={password}", folder / "secret"),
-              "http://cam/v?pwd=a%26b | http://cam/v... |  | a&b");
+    EXPECT_EQ(parts("http://cam/v?pwd={password}", folder / "secret"), "http://cam/v?pwd=a%26b | http://cam/v...");
   }
   std::ofstream{folder / "secret"} << "\n";
   for (const auto& bad : {folder / "secret", folder / "missing", folder}) {
@@ -39,9 +38,11 @@ TEST_F(WatchParts, APasswordFileMayComeFromAnyEditor) {
   }
 }
 
-TEST_F(WatchParts, OnlyCamerasHaveAnAddress) {
-  EXPECT_EQ(parts("/dev/video77"), "/dev/video77 | /dev/video77 |  | ");
-  for (const char* other : {"rtsp.mp4", "file:///a.mp4", "-", "/dev/stdin", "video0"}) EXPECT_EQ(parts(other), "");
+TEST_F(WatchParts, OnlyACameraIsTakenForOne) {
+  EXPECT_EQ(io::parse_address("/dev/video77", "").kind, io::Address::Kind::kDevice);
+  for (const char* other : {"rtsp.mp4", "rtsp:a.mp4", "file:///a.mp4", "-", "/dev/stdin", "video0"}) {
+    EXPECT_EQ(io::parse_address(other, "").kind, io::Address::Kind::kPath) << other;
+  }
 }
 
 TEST_F(WatchParts, ALiveLogMendsATornLineAndLeavesOtherFilesAlone) {
@@ -63,9 +64,8 @@ TEST_F(WatchParts, ALiveLogMendsATornLineAndLeavesOtherFilesAlone) {
 }
 
 void feed(cli::Recorder& recorder, int width, int first_frame, int end_frame) {
-  cli::start_gstreamer();
-  cli::Picture picture{cli::video_info({&pixel_format("GRAY8"), width, 64, true})};
-  std::memset(picture.pixels().planes[0], 100, picture.info().size);
+  io::VideoFrame picture{io::FrameInfo{{&pixel_format("GRAY8"), width, 64, true}}};
+  io::plane_of(picture.av()) = 100;
   picture.duration = 0.1;
   for (int frame = first_frame; frame < end_frame; ++frame) {
     picture.time = frame / 10.0;

@@ -3,6 +3,7 @@
 #include <arpa/inet.h>
 #include <fcntl.h>
 #include <gst/app/gstappsink.h>
+#include <gst/video/video.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -13,9 +14,6 @@
 #include <fstream>
 #include <sstream>
 #include <thread>
-
-#include "media/picture.hpp"
-#include "media/pipeline.hpp"
 
 namespace rpca::test {
 namespace {
@@ -28,11 +26,13 @@ std::vector<char*> pointers(std::vector<std::string>& words) {
   return result;
 }
 
-bool shows_intruder(const cli::Picture& grey) {
+bool shows_intruder(const GstVideoInfo& info, GstBuffer* grey) {
+  std::vector<std::uint8_t> pixels(info.size);
+  gst_buffer_extract(grey, 0, pixels.data(), pixels.size());
   std::ptrdiff_t bright = 0;
-  for (int y = 0; y < grey.format().height; y += 4) {
-    const std::uint8_t* row = grey.view().row(0, y);
-    bright += std::count_if(row, row + grey.format().width, [](int value) { return value > 190; });
+  for (int y = 0; y < info.height; y += 4) {
+    const std::uint8_t* row = &pixels[y * info.stride[0]];
+    bright += std::count_if(row, row + info.width, [](int value) { return value > 190; });
   }
   return bright > 20;
 }
@@ -117,32 +117,39 @@ Port::Port() : socket_{socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)} {
 
 Port::~Port() { close(socket_); }
 
+// With GStreamer, which shares no code with the writer.
 Playback play(const fs::path& file) {
-  cli::Pipeline pipeline{
+  gst_init(nullptr, nullptr);
+  g_autoptr(GstElement) pipeline = gst_parse_launch(
       "filesrc name=file ! matroskademux ! decodebin name=decoder ! videoconvert ! video/x-raw,format=GRAY8 ! "
-      "appsink name=sink sync=false"};
-  g_object_set(pipeline.element("file"), "location", file.c_str(), nullptr);
-  pipeline.play();
+      "appsink name=sink sync=false",
+      nullptr);
+  g_autoptr(GstElement) source = gst_bin_get_by_name(GST_BIN(pipeline), "file");
+  g_autoptr(GstElement) decoder = gst_bin_get_by_name(GST_BIN(pipeline), "decoder");
+  g_autoptr(GstElement) sink = gst_bin_get_by_name(GST_BIN(pipeline), "sink");
+  g_object_set(source, "location", file.c_str(), nullptr);
+  gst_element_set_state(pipeline, GST_STATE_PLAYING);
   Playback playback;
-  GstElement* sink = pipeline.element("sink");
-  while (const gst::SamplePtr sample{gst_app_sink_try_pull_sample(GST_APP_SINK(sink), 20 * GST_SECOND)}) {
+  while (GstSample* sample = gst_app_sink_try_pull_sample(GST_APP_SINK(sink), 20 * GST_SECOND)) {
     GstVideoInfo info;
-    gst_video_info_from_caps(&info, gst_sample_get_caps(sample.get()));
-    GstBuffer* buffer = gst_sample_get_buffer(sample.get());
-    playback.length = cli::to_seconds(GST_BUFFER_PTS(buffer));
+    gst_video_info_from_caps(&info, gst_sample_get_caps(sample));
+    GstBuffer* buffer = gst_sample_get_buffer(sample);
+    playback.length = static_cast<double>(GST_BUFFER_PTS(buffer)) / GST_SECOND;
     if (playback.frames++ == 0) {
       playback.width = info.width;
-      const gst::CapsPtr caps{gst_pad_get_current_caps(GST_PAD(pipeline.element("decoder")->sinkpads->data))};
-      playback.codec = gst_structure_get_name(gst_caps_get_structure(caps.get(), 0));
+      g_autoptr(GstCaps) caps = gst_pad_get_current_caps(GST_PAD(decoder->sinkpads->data));
+      playback.codec = gst_structure_get_name(gst_caps_get_structure(caps, 0));
       gint64 duration = 0;
       gst_element_query_duration(sink, GST_FORMAT_TIME, &duration);
-      playback.stated_length = cli::to_seconds(std::max<gint64>(duration, 0));
+      playback.stated_length = static_cast<double>(std::max<gint64>(duration, 0)) / GST_SECOND;
     }
-    if (shows_intruder({info, buffer})) {
+    if (shows_intruder(info, buffer)) {
       if (playback.intruder_enters < 0) playback.intruder_enters = playback.length;
       playback.intruder_leaves = playback.length;
     }
+    gst_sample_unref(sample);
   }
+  gst_element_set_state(pipeline, GST_STATE_NULL);
   return playback;
 }
 

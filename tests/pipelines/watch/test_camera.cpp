@@ -1,10 +1,11 @@
 // A network camera on 127.0.0.1, in a process of its own so that tests can kill it and freeze it.
 //
-//   test-camera h264|h265|jpeg|vp8|http PORT WIDTH HEIGHT [lossy] [fickle] [misspelt] [udp-only] [password=TEXT]
+//   test-camera h264|reordered|h265|jpeg|vp8|http PORT WIDTH HEIGHT [lossy] [fickle] [misspelt] [udp-only]
+//   [password=TEXT]
 //
 // All but `http` are RTSP. The user is "admin". It prints "ready" once it listens, "streaming" with each client's
-// first frame, and "warm" two seconds of frames later. After SIGUSR1 an intruder crosses the picture. A fickle camera
-// changes its parameter sets meanwhile.
+// first frame, "second" for each second of frames, and "warm" after two. After SIGUSR1 an intruder crosses the picture.
+// A fickle camera changes its parameter sets meanwhile.
 
 #include <gio/gio.h>
 #include <gst/app/gstappsink.h>
@@ -64,6 +65,7 @@ GstPadProbeReturn paint(GstPad* pad, GstPadProbeInfo* probe, gpointer /*data*/) 
   probe->data = buffer;
   if (GST_BUFFER_OFFSET(buffer) == 0) announce("streaming");
   if (GST_BUFFER_OFFSET(buffer) == kWarmUpFrames) announce("warm");
+  if (GST_BUFFER_OFFSET(buffer) % 20 == 19) announce("second");
   frames_sent = GST_BUFFER_OFFSET(buffer);
 
   const int step = steps_left > 0 ? steps_left-- : 0;
@@ -133,6 +135,8 @@ void require_password(GstRTSPServer* server, GstRTSPMediaFactory* factory) {
 bool listen_rtsp() {
   const std::map<std::string, std::string> encoders{
       {"h264", "x264enc tune=zerolatency speed-preset=ultrafast key-int-max=10 threads=1 ! rtph264pay mtu=500"},
+      {"reordered",
+       "x264enc tune=zerolatency speed-preset=superfast bframes=2 b-adapt=false key-int-max=10 threads=1 ! rtph264pay"},
       {"h265", "x265enc tune=zerolatency speed-preset=ultrafast key-int-max=10 ! rtph265pay"},
       {"jpeg", "jpegenc ! rtpjpegpay"},
       {"vp8", "vp8enc deadline=1 keyframe-max-dist=10 ! rtpvp8pay"}};

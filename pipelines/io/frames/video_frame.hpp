@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+#include "io/frames/libav.hpp"
+#include "rpca/format.hpp"
+#include "rpca/frame.hpp"
+
+namespace rpca::io {
+
+/// A format, and all else that is known about how to show frames of it.
+struct FrameInfo {
+  VideoFormat format;
+  AVRational rate{25, 1};
+  AVRational aspect{1, 1};  ///< of a pixel
+  AVFieldOrder fields = AV_FIELD_PROGRESSIVE;
+  AVColorSpace matrix = AVCOL_SPC_UNSPECIFIED;  ///< what an input does not state, no output states
+  AVColorPrimaries primaries = AVCOL_PRI_UNSPECIFIED;
+  AVColorTransferCharacteristic transfer = AVCOL_TRC_UNSPECIFIED;
+  AVChromaLocation chroma_site = AVCHROMA_LOC_UNSPECIFIED;
+
+  [[nodiscard]] bool is(ColourModel model) const { return format.pixel->model == model; }
+  /// The matrix to convert by, with one name for BT.601. If none is stated, it is the usual one for such video.
+  [[nodiscard]] AVColorSpace likely_matrix() const;
+
+  /// With another of pixel_formats(), or another size. Range and matrix stay where they still apply.
+  [[nodiscard]] FrameInfo as(std::string_view pixel) const;
+  [[nodiscard]] FrameInfo resized(int width, int height) const;
+  /// With the smallest planar YUV or grey format that has this depth and chroma detail.
+  [[nodiscard]] FrameInfo planar() const;
+};
+
+[[nodiscard]] AVPixelFormat av_pixel_format(const PixelFormat& pixel);
+/// The one of pixel_formats() that is `pixel`, or else holds it best. Deep RGB becomes 16-bit YUV.
+[[nodiscard]] const PixelFormat& nearest_pixel_format(AVPixelFormat pixel);
+/// New pixels, not cleared. Refuses a size past the engine's limits before it takes the memory.
+[[nodiscard]] Owned<AVFrame> allocate_frame(AVPixelFormat pixel, std::int64_t width, std::int64_t height);
+
+/// A frame in one of pixel_formats(), and its place in a stream. Copies share the pixels.
+class VideoFrame {
+ public:
+  /// New pixels, not cleared.
+  explicit VideoFrame(const FrameInfo& info);
+  VideoFrame(const FrameInfo& info, ConstFrameView pixels);
+  VideoFrame(const FrameInfo& info, std::shared_ptr<AVFrame> pixels);
+
+  [[nodiscard]] const FrameInfo& info() const { return info_; }
+  [[nodiscard]] const VideoFormat& format() const { return info_.format; }
+  [[nodiscard]] ConstFrameView view() const { return planes(); }
+  /// For filling a new frame.
+  [[nodiscard]] FrameView pixels() { return planes(); }
+  /// Only its pixels count: info() has the rest.
+  [[nodiscard]] const AVFrame& av() const { return *pixels_; }
+
+  /// A new frame, not cleared, with this one's place in the stream.
+  [[nodiscard]] VideoFrame sibling(const FrameInfo& info) const;
+  void set_rate(AVRational rate) { info_.rate = rate; }
+
+  double time = 0;           ///< seconds since the input's first frame; always rising
+  double duration = 0;       ///< seconds; above 0
+  std::int64_t number = -1;  ///< the number in its file's name, if it is one of a numbered sequence
+
+ private:
+  [[nodiscard]] FrameView planes() const;
+
+  FrameInfo info_;
+  std::shared_ptr<AVFrame> pixels_;
+};
+
+/// One frame as a camera compressed it.
+struct Packet {
+  std::shared_ptr<const AVPacket> bytes;
+  std::shared_ptr<const AVCodecParameters> codec;
+  double time = 0;
+
+  [[nodiscard]] bool is_key() const { return (bytes->flags & AV_PKT_FLAG_KEY) != 0; }
+};
+
+/// A moment of decoded sound.
+struct Sound {
+  std::shared_ptr<const AVFrame> samples;
+  double time = 0;  ///< on the frames' clock; NaN if it simply follows on
+};
+
+}  // namespace rpca::io

@@ -1,0 +1,34 @@
+# Reads and writes video. It knows nothing of GStreamer, flags or the console, so that any front end can link it.
+io_deps = [rpca_dep, threads_dep, fmt_dep, opencv_dep, dependency('libtiff-4', include_type: 'system')]
+foreach name : ['libavcodec', 'libavdevice', 'libavformat', 'libavutil', 'libswresample', 'libswscale']
+  io_deps += dependency(name, include_type: 'system')
+endforeach
+
+libio = static_library(
+  'io',
+  files(
+    'frames/convert.cpp',
+    'frames/orientation.cpp',
+    'frames/tiff.cpp',
+    'frames/video_frame.cpp',
+    'read/address.cpp',
+    'read/camera.cpp',
+    'read/connection.cpp',
+    'read/decoder.cpp',
+    'read/demuxer.cpp',
+    'read/images.cpp',
+    'read/names.cpp',
+    'read/reader.cpp',
+    'read/video_file.cpp',
+    'write/file_kinds.cpp',
+    'write/mask_coder.cpp',
+    'write/muxer.cpp',
+    'write/sound_track.cpp',
+    'write/video_track.cpp',
+    'write/writer.cpp',
+  ),
+  include_directories: '..',
+  dependencies: io_deps,
+  pic: true,
+)
+io_dep = declare_dependency(link_with: libio, include_directories: '..', dependencies: io_deps)

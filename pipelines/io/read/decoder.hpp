@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+
+#include "io/frames/libav.hpp"
+
+namespace rpca::io {
+
+/// Packets in, frames out. It goes on past what it cannot decode.
+class Decoder {
+ public:
+  /// Stamps count in `unit`. Throws std::runtime_error if FFmpeg lacks the codec.
+  Decoder(const AVCodecParameters& codec, AVRational unit, const std::string& options = {});
+
+  /// Null ends the stream. Take all frames before the next call.
+  void send(const AVPacket* packet);
+  /// Null if it needs another packet, or has ended.
+  [[nodiscard]] Owned<AVFrame> receive();
+  /// Forgets all packets so far, and the end.
+  void flush() { avcodec_flush_buffers(context_.get()); }
+
+  [[nodiscard]] const AVCodecContext& context() const { return *context_; }
+
+  bool objected = false;  ///< set when it refuses a packet or patches a frame
+
+ private:
+  Owned<AVCodecContext> context_;
+};
+
+}  // namespace rpca::io

@@ -1,0 +1,161 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <deque>
+#include <fstream>
+#include <future>
+#include <utility>
+
+#include "io/frames/convert.hpp"
+#include "io/frames/orientation.hpp"
+#include "io/frames/tiff.hpp"
+#include "io/read/decoder.hpp"
+#include "io/read/names.hpp"
+#include "io/read/source.hpp"
+
+namespace rpca::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kDecodedAtOnce = 3;
+const std::vector<std::uint64_t> kFirstPage{0};
+
+// FFmpeg's own search of a JPEG takes longer than decoding it.
+constexpr auto kSignatures = std::to_array<std::pair<char, AVCodecID>>({{'\x89', AV_CODEC_ID_PNG},
+                                                                        {'\xff', AV_CODEC_ID_MJPEG},
+                                                                        {'B', AV_CODEC_ID_BMP},
+                                                                        {'P', AV_CODEC_ID_PPM},
+                                                                        {'R', AV_CODEC_ID_WEBP}});
+
+VideoFrame decode_still(std::ifstream& file, std::uintmax_t size, AVCodecID id) {
+  const Owned<AVPacket> packet = own(av_packet_alloc());
+  check(av_new_packet(packet.get(), static_cast<int>(std::min<std::uintmax_t>(size, INT_MAX))));
+  packet->flags = AV_PKT_FLAG_KEY;
+  file.read(reinterpret_cast<char*>(packet->data), packet->size);
+  const std::string_view bytes{reinterpret_cast<const char*>(packet->data), static_cast<std::size_t>(file.gcount())};
+  const Owned<AVCodecParameters> codec = own(avcodec_parameters_alloc());
+  codec->codec_type = AVMEDIA_TYPE_VIDEO;
+  codec->codec_id = id;
+  // Unless it is told to be strict, FFmpeg makes up the missing end of a JPEG.
+  Decoder decoder{*codec, {1, 1}, id == AV_CODEC_ID_MJPEG && !bytes.ends_with("\xff\xd9") ? "err_detect=explode" : ""};
+  decoder.send(packet.get());
+  Owned<AVFrame> decoded = decoder.receive();
+  if (!decoded || decoder.objected)
+    throw std::runtime_error("it is cut off, damaged or of a kind that is not supported");
+  const VideoFrame frame = from_decoded(std::move(decoded));
+  // Pictures with and without alpha are one sequence.
+  return turned(frame.info().is(ColourModel::kRgb) ? convert(frame, frame.info().as("RGB")) : frame,
+                exif_orientation(bytes));
+}
+
+// The content decides, because a JPEG that is called .png is common.
+VideoFrame read_image(const fs::path& path, std::uint64_t page) {
+  std::ifstream file{path, std::ios::binary};
+  if (!file) throw AvError{AVERROR(errno)};
+  const std::uintmax_t size = fs::file_size(path);
+  if (size == 0) throw std::runtime_error("the file is empty");
+  const auto first = static_cast<char>(file.peek());
+  if (first == 'I' || first == 'M') return read_tiff(path, page);
+  const auto* known = std::ranges::find(kSignatures, first, &std::pair<char, AVCodecID>::first);
+  if (known != kSignatures.end()) return decode_still(file, size, known->second);
+  Arrival arrival = open_video({.url = path}, {.location = {}})->read();
+  if (!arrival.frame || !arrival.damage.empty()) throw std::runtime_error("it is cut off or damaged");
+  return *arrival.frame;
+}
+
+std::vector<std::uint64_t> pages_of(const fs::path& path) try {
+  return lower_case_extension(path).starts_with(".tif") ? tiff_pages(path) : kFirstPage;
+} catch (const std::runtime_error&) {
+  return kFirstPage;  // reading it will say what is wrong
+}
+
+class Images final : public Source {
+ public:
+  Images(std::vector<fs::path> files, const ReadOptions& options)
+      : rate_{options.frame_rate > 0 ? options.frame_rate : av_q2d(FrameInfo{}.rate)} {
+    add_pages(0, pages_of(files[0]));
+    // Microscopes split a long stack over several files. If the first is no stack, the others are not opened to see.
+    const bool stacks = images_.size() > 1;
+    for (std::size_t file = 1; file < files.size(); ++file)
+      add_pages(file, stacks ? pages_of(files[file]) : kFirstPage);
+    if (files.size() > 1 && !stacks) numbers_ = sequence_numbers(files);
+    facts = {.name = options.location, .repeatable = true, .duration = static_cast<double>(images_.size()) / rate_};
+    facts.files = std::move(files);
+    if (const std::string holes = describe_holes(numbers_); !holes.empty()) {
+      options.warn(fmt::format("the numbering of '{}' lacks {}; the other images are used", facts.name, holes));
+    }
+  }
+
+  Arrival read() override {
+    Arrival arrival{.ended = position_ == images_.size()};
+    if (!arrival.ended) arrival.frame = take_next();
+    if (unreadable_ == 0) return arrival;
+    arrival.damage = images_.size() == 1 ? first_cause_
+                                         : fmt::format("{} of {} images could not be read, first '{}': {}", unreadable_,
+                                                       images_.size(), file(first_unreadable_).string(), first_cause_);
+    return arrival;
+  }
+
+  bool skip_to(double time) override {
+    const auto target =
+        static_cast<std::size_t>(std::clamp(time * rate_, 0.0, static_cast<double>(images_.size() - 1)));
+    const bool moves = position_ < target;
+    for (; position_ < target; ++position_) {
+      if (!ahead_.empty()) ahead_.pop_front();
+    }
+    return moves;
+  }
+
+ private:
+  struct Place {
+    std::size_t file;
+    std::uint64_t page;
+  };
+
+  void add_pages(std::size_t file, const std::vector<std::uint64_t>& pages) {
+    for (const std::uint64_t page : pages) images_.push_back({file, page});
+  }
+
+  [[nodiscard]] const fs::path& file(std::size_t index) const { return facts.files[images_[index].file]; }
+
+  std::optional<VideoFrame> take_next() {
+    for (std::size_t i = position_ + ahead_.size(); ahead_.size() < kDecodedAtOnce && i < images_.size(); ++i) {
+      ahead_.push_back(std::async(std::launch::async, read_image, file(i), images_[i].page));
+    }
+    std::future<VideoFrame> reading = std::move(ahead_.front());
+    ahead_.pop_front();
+    const std::size_t index = position_++;
+    try {
+      VideoFrame frame = reading.get();
+      frame.set_rate(to_fraction(rate_));
+      frame.duration = 1 / rate_;
+      frame.time = static_cast<double>(index) / rate_;
+      if (!numbers_.empty()) frame.number = numbers_[index];
+      return frame;
+    } catch (const std::bad_alloc&) {
+      throw;
+    } catch (const std::exception& error) {
+      if (unreadable_++ == 0) std::tie(first_unreadable_, first_cause_) = std::pair{index, error.what()};
+      return std::nullopt;
+    }
+  }
+
+  double rate_;
+  std::vector<std::int64_t> numbers_;
+  std::vector<Place> images_;
+  std::size_t position_ = 0;
+  std::deque<std::future<VideoFrame>> ahead_;  // from position_ on
+  int unreadable_ = 0;
+  std::size_t first_unreadable_ = 0;
+  std::string first_cause_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> open_images(std::vector<fs::path> files, const ReadOptions& options) {
+  return std::make_unique<Images>(std::move(files), options);
+}
+
+}  // namespace rpca::io

@@ -1,0 +1,192 @@
+#include "io/read/reader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <deque>
+#include <iterator>
+#include <utility>
+
+#include "io/frames/convert.hpp"
+#include "io/frames/worker.hpp"
+#include "io/read/names.hpp"
+#include "io/read/source.hpp"
+
+namespace rpca::io {
+namespace {
+
+// A frame this close to the start or the end counts as on it, so that two ranges that meet share no frame and lose
+// none.
+constexpr double kSlack = 1e-5;
+constexpr std::size_t kMostAhead = 3;
+constexpr double kLongestSoundLag = 2;  // seconds, behind the frames in a file
+
+std::unique_ptr<Source> open_source(const Address& address, const ReadOptions& options) {
+  if (address.kind == Address::Kind::kRemote) return open_video(address, options);
+  if (address.kind != Address::Kind::kPath) {
+    std::unique_ptr<Source> camera = open_camera(address, options);
+    return camera ? std::move(camera) : open_video(address, options);
+  }
+  std::optional<ImageList> images = list_images(address.url);
+  if (!images) return open_video(address, options);
+  const std::string left_out = describe_left_out(images->left_out);
+  if (images->files.empty()) {
+    const char* none =
+        std::filesystem::is_directory(address.url) ? "the folder holds no images" : "no image has such a name";
+    throw std::runtime_error(left_out.empty() ? none : "it holds only " + left_out);
+  }
+  if (!left_out.empty()) options.warn(fmt::format("'{}' is read without {}", address.name, left_out));
+  return open_images(std::move(images->files), options);
+}
+
+std::string describe(const VideoFormat& format) {
+  return fmt::format("{}x{} {}", format.width, format.height, format.pixel->name);
+}
+
+// What all sources have in common: reading ahead, the range, one format throughout, and saying how far a damaged one
+// got.
+class Excerpt final : public Reader {
+ public:
+  explicit Excerpt(ReadOptions options) : options_{std::move(options)} {
+    options_.stop = [this, asked = options_.stop] { return closing_ || asked(); };
+  }
+  ~Excerpt() override { closing_ = true; }
+
+  /// False if it was stopped first.
+  bool open() {
+    const Address address = parse_address(options_.location, options_.password_file);
+    try {
+      source_ = open_source(address, options_);
+      find_first();
+    } catch (const std::bad_alloc&) {
+      throw;
+    } catch (const std::exception& error) {
+      if (!options_.stop()) throw std::runtime_error(fmt::format("cannot read '{}': {}", address.name, error.what()));
+    }
+    if (options_.stop()) return false;
+    facts_ = source_->facts;
+    facts_.origin = first_->time;
+    facts_.duration = std::min(facts_.duration, options_.end) - facts_.origin;
+    info_ = first_->info();
+    return true;
+  }
+
+  std::optional<VideoFrame> next() override {
+    if (past_end_) return std::nullopt;
+    std::optional<VideoFrame> frame = first_ ? std::exchange(first_, std::nullopt) : pull();
+    if (!frame || frame->time >= options_.end - kSlack) {
+      past_end_ = true;
+      const std::string damage = damage_;
+      while (frame && facts_.sound && sound_time_ < options_.end && frame->time < options_.end + kLongestSoundLag) {
+        frame = pull();
+      }
+      if (damage.empty() || options_.stop()) return std::nullopt;
+      throw DamagedInput(fmt::format("'{}' is not whole: {}; got {} frame{}, up to {:.2f} s", facts_.name, damage,
+                                     frames_, frames_ == 1 ? "" : "s", reached_));
+    }
+    ++frames_;
+    reached_ = frame->time + frame->duration;
+    if (!facts_.live) frame = conform(*frame);
+    // In whole microseconds, so that the same video gives the same times whatever it came in.
+    frame->time = std::round((frame->time - facts_.origin) * 1e6) / 1e6;
+    return frame;
+  }
+
+  void skip_to(double time) override { jump(std::min(time + facts_.origin, options_.end)); }
+
+  std::vector<Sound> take_sound() override {
+    for (Sound& sound : sound_) sound.time -= facts_.origin;
+    return std::exchange(sound_, {});
+  }
+
+  [[nodiscard]] const InputFacts& facts() const override { return facts_; }
+
+ private:
+  void find_first() {
+    first_ = pull();
+    // A second early, for sound that the file holds ahead of its frames.
+    if (first_ && options_.start > 1) jump(options_.start - 1);
+    for (; first_ && first_->time < options_.start - kSlack; first_ = pull()) {
+      reached_ = first_->time + first_->duration;
+      std::erase_if(sound_, [this](const Sound& sound) { return !(sound.time > options_.start - 1); });
+    }
+    if (first_ && first_->time < options_.end - kSlack) return;
+    if (first_) throw std::runtime_error("it has no frame between --start and --end");
+    if (!damage_.empty()) throw std::runtime_error(damage_);
+    throw std::runtime_error(reached_ > 0 ? fmt::format("it ends at {:.2f} s, before --start", reached_)
+                                          : "it has no frames");
+  }
+
+  void jump(double time) {
+    while (worker_.pending() > 0) ready_.push_back(worker_.pop());
+    if (past_end_ || ended_ || !source_->skip_to(time)) return;
+    ready_.clear();
+    ahead_ = 0;  // a caller that jumps about wants few frames at each place
+  }
+
+  std::optional<VideoFrame> pull() {
+    while (!ended_ && !options_.stop()) {
+      while (ready_.size() + worker_.pending() <= ahead_) worker_.push([this] { return source_->read(); });
+      ahead_ = std::min(ahead_ + 1, kMostAhead);
+      if (ready_.empty()) ready_.push_back(worker_.pop());
+      Arrival arrival = std::move(ready_.front());
+      ready_.pop_front();
+      pass_on(arrival);
+      if (!arrival.frame || arrival.frame->time <= last_time_) continue;
+      last_time_ = arrival.frame->time;
+      return std::move(arrival.frame);
+    }
+    return std::nullopt;
+  }
+
+  void pass_on(Arrival& arrival) {
+    if (arrival.lost && !std::exchange(lost_, true)) options_.on_lost();
+    if (arrival.frame && std::exchange(lost_, false)) options_.on_back(source_->facts.name);
+    if (!arrival.warning.empty()) options_.warn(arrival.warning);
+    for (Packet& packet : arrival.packets) options_.on_packet(std::move(packet));
+    if (!arrival.sound.empty()) sound_time_ = arrival.sound.back().time;
+    std::ranges::move(arrival.sound, std::back_inserter(sound_));
+    damage_ = arrival.damage;
+    ended_ = arrival.ended;
+  }
+
+  VideoFrame conform(const VideoFrame& frame) {
+    if (describe(frame.format()) != describe(info_.format) && !std::exchange(warned_, true)) {
+      options_.warn(fmt::format("'{}' changes to {} at {:.2f} s; all frames are converted to {}", facts_.name,
+                                describe(frame.format()), frame.time, describe(info_.format)));
+    }
+    return convert(frame, info_);
+  }
+
+  std::atomic<bool> closing_ = false;
+  ReadOptions options_;
+  InputFacts facts_;
+  FrameInfo info_;
+  std::unique_ptr<Source> source_;
+  Worker<Arrival> worker_;     // after the source, which it uses
+  std::deque<Arrival> ready_;  // these come before the worker's
+  std::size_t ahead_ = 0;
+
+  std::optional<VideoFrame> first_;
+  std::vector<Sound> sound_;
+  std::string damage_;
+  std::int64_t frames_ = 0;
+  double last_time_ = -1;
+  double reached_ = 0;
+  double sound_time_ = 0;
+  bool lost_ = false;
+  bool ended_ = false;
+  bool past_end_ = false;
+  bool warned_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Reader> open_reader(const ReadOptions& options) {
+  auto reader = std::make_unique<Excerpt>(options);
+  return reader->open() ? std::move(reader) : nullptr;
+}
+
+}  // namespace rpca::io

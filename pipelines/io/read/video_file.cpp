@@ -1,0 +1,242 @@
+#include <fmt/core.h>
+
+#include <cmath>
+#include <span>
+#include <utility>
+
+#include "io/frames/convert.hpp"
+#include "io/frames/orientation.hpp"
+#include "io/read/decoder.hpp"
+#include "io/read/demuxer.hpp"
+#include "io/read/frame_clock.hpp"
+#include "io/read/source.hpp"
+
+namespace rpca::io {
+namespace {
+
+constexpr double kLeastMissingEnd = 0.5;  // seconds
+constexpr double kSameTime = 1e-7;
+
+/// One pass through a file, from its start or from where a seek lands.
+class Playhead {
+ public:
+  Playhead(const Address& address, const ReadOptions& options)
+      : demuxer_{address, options.stop, options.timeout}, given_rate_{options.frame_rate} {
+    demuxer_.open();
+    demuxer_.look_ahead();
+    AVFormatContext& file = demuxer_.file();
+    video_ = file.streams[demuxer_.video().index];
+    decoder_.emplace(*video_->codecpar, video_->time_base, "threads=auto");
+    stated_rate_ = av_guess_frame_rate(&file, video_, nullptr);
+    if (stated_rate_.num <= 0 || stated_rate_.den <= 0) stated_rate_ = FrameInfo{}.rate;
+    if (options.sound) open_sound();
+  }
+
+  [[nodiscard]] InputFacts facts() const {
+    const AVFormatContext& file = demuxer_.file();
+    InputFacts facts{.name = {}, .repeatable = file.pb != nullptr && avio_size(file.pb) > 0};
+    facts.duration = video_->duration > 0 ? to_seconds(video_->duration, video_->time_base) : stated_end() - start();
+    if (given_rate_ > 0) facts.duration *= av_q2d(stated_rate_) / given_rate_;
+    if (sound_ != nullptr) {
+      Owned<AVCodecParameters> copy = own(avcodec_parameters_alloc());
+      check(avcodec_parameters_copy(copy.get(), sound_->codecpar));
+      facts.sound = std::move(copy);
+    }
+    return facts;
+  }
+
+  Arrival read() {
+    Owned<AVFrame> decoded;
+    while (!(decoded = decoder_->receive()) && !ended_) feed();
+    // What comes before the first key frame refers to frames that the file never had.
+    if (std::exchange(decoder_->objected, false) && !leading_in_) note("some of its frames are damaged");
+    leading_in_ = false;
+    Arrival arrival{.ended = !decoded};
+    try {
+      if (decoded) arrival.frame = place(std::move(decoded));
+    } catch (const std::invalid_argument& refusal) {
+      note(refusal.what());
+      arrival.ended = true;
+    }
+    for (Sound& sound : heard_) sound.time += clock_.offset();
+    arrival.sound = std::exchange(heard_, {});
+    arrival.damage = damage;
+    return arrival;
+  }
+
+  /// Other kinds of file have no index, or stamps that may start over.
+  [[nodiscard]] bool can_seek() const {
+    const AVFormatContext& file = demuxer_.file();
+    const std::string_view kind = file.iformat->name;
+    const bool indexed = kind.starts_with("mov") || kind.starts_with("matroska") || kind == "avi";
+    return indexed && file.pb->seekable != 0 && given_rate_ == 0 && !std::isnan(clock_.offset());
+  }
+
+  bool seek(double time) {
+    if (!demuxer_.seek(*video_, std::llround((time - clock_.offset()) / av_q2d(video_->time_base)))) return false;
+    decoder_->flush();
+    if (sound_decoder_) sound_decoder_->flush();
+    clock_.after_seek();
+    ended_ = false;
+    last_stamp_ = NAN;
+    return true;
+  }
+
+  std::string damage;  ///< the first that was found
+
+ private:
+  void open_sound() {
+    for (const AVStream* stream : std::span{demuxer_.file().streams, demuxer_.file().nb_streams}) {
+      if (sound_ == nullptr && stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO) sound_ = stream;
+    }
+    try {
+      if (sound_ != nullptr) sound_decoder_.emplace(*sound_->codecpar, sound_->time_base);
+    } catch (const std::runtime_error&) {
+      return;  // the frames are worth having, and an output says that its sound is missing
+    }
+  }
+
+  void note(const std::string& what) {
+    if (damage.empty()) damage = what;
+  }
+
+  void feed() {
+    Owned<AVPacket> packet;
+    try {
+      packet = demuxer_.read();
+      if (!packet) check_end();
+    } catch (const std::runtime_error& error) {
+      note(error.what());
+    }
+    ended_ = !packet;
+    if (packet) measure(*packet);
+    if (!packet || packet->stream_index == video_->index) decoder_->send(packet.get());
+    if (!sound_decoder_ || (packet && packet->stream_index != sound_->index)) return;
+    sound_decoder_->send(packet.get());
+    while (Owned<AVFrame> samples = sound_decoder_->receive()) {
+      const double stamp = to_seconds(samples->best_effort_timestamp, sound_->time_base);
+      heard_.push_back({std::move(samples), stamp});
+    }
+  }
+
+  void measure(const AVPacket& packet) {
+    const AVRational unit = demuxer_.file().streams[packet.stream_index]->time_base;
+    const double stamp = to_seconds(packet.pts != AV_NOPTS_VALUE ? packet.pts : packet.dts, unit);
+    reached_ = std::fmax(reached_, stamp + to_seconds(packet.duration, unit));
+    if (packet.stream_index != video_->index) return;
+    longest_step_ = std::fmax(longest_step_, stamp - std::exchange(last_stamp_, stamp));
+    if (std::exchange(last_byte_, packet.pos + packet.size) == 0) leading_in_ = (packet.flags & AV_PKT_FLAG_KEY) == 0;
+    // Recordings that were joined with cat are flagged at the seam, a packet or two before their stamps start over.
+    constexpr int kSeamPackets = 3;
+    if ((packet.flags & AV_PKT_FLAG_CORRUPT) != 0 && until_verdict_ == 0) until_verdict_ = kSeamPackets;
+    if (packet.dts != AV_NOPTS_VALUE && packet.dts < std::exchange(last_decode_stamp_, packet.dts)) until_verdict_ = 0;
+    if (until_verdict_ > 0 && --until_verdict_ == 0) note("packets are missing");
+  }
+
+  [[nodiscard]] double start() const { return std::fmax(to_seconds(demuxer_.file().start_time, AV_TIME_BASE_Q), 0); }
+
+  // A file whose clock starts late may state its end for its length.
+  [[nodiscard]] double stated_end() const {
+    const double length = to_seconds(demuxer_.file().duration, AV_TIME_BASE_Q);
+    return length > start() ? length : start() + length;
+  }
+
+  void check_end() {
+    const AVFormatContext& file = demuxer_.file();
+    // Where frames come unevenly, the last may stay on screen for as long as any other.
+    const double allowed = std::max({kLeastMissingEnd, 2 * longest_step_, 2 / av_q2d(stated_rate_)});
+    if (file.duration_estimation_method == AVFMT_DURATION_FROM_STREAM && reached_ + allowed < stated_end()) {
+      note(fmt::format("it is cut off at {:.2f} of {:.2f} s", reached_ - start(), stated_end() - start()));
+    }
+    // The demuxer of Y4M drops the start of a frame without a word.
+    const bool y4m = std::string_view{file.iformat->name} == "yuv4mpegpipe";
+    if (until_verdict_ > 0 || (y4m && last_byte_ > 0 && avio_tell(file.pb) > last_byte_))
+      note("it is cut off in the middle of a frame");
+  }
+
+  VideoFrame place(Owned<AVFrame> decoded) {
+    const AVRational rate = given_rate_ > 0 ? to_fraction(given_rate_) : stated_rate_;
+    const double stated = given_rate_ > 0 ? 0 : to_seconds(duration_of(*decoded), video_->time_base);
+    const double duration = stated > 0 ? stated : 1 / av_q2d(rate);
+    const double time = clock_.time_of(to_seconds(decoded->best_effort_timestamp, video_->time_base), duration);
+    decoded->sample_aspect_ratio = av_guess_sample_aspect_ratio(&demuxer_.file(), video_, decoded.get());
+    VideoFrame frame = turned(from_decoded(std::move(decoded)), orientation_of(*video_));
+    frame.set_rate(rate);
+    frame.time = given_rate_ > 0 ? static_cast<double>(frames_++) / given_rate_ : time;
+    frame.duration = duration;
+    return frame;
+  }
+
+  Demuxer demuxer_;
+  AVStream* video_ = nullptr;
+  const AVStream* sound_ = nullptr;
+  std::optional<Decoder> decoder_;
+  std::optional<Decoder> sound_decoder_;
+  std::vector<Sound> heard_;
+  bool leading_in_ = false;
+  bool ended_ = false;
+
+  double given_rate_;
+  AVRational stated_rate_{};
+  FrameClock clock_;
+  std::int64_t frames_ = 0;
+
+  double reached_ = 0;  // by any stream
+  double last_stamp_ = NAN;
+  double longest_step_ = 0;
+  std::int64_t last_byte_ = 0;
+  std::int64_t last_decode_stamp_ = AV_NOPTS_VALUE;
+  int until_verdict_ = 0;  // packets, after one that is flagged
+};
+
+class VideoFile final : public Source {
+ public:
+  VideoFile(Address address, ReadOptions options)
+      : address_{std::move(address)}, options_{std::move(options)}, playhead_{std::in_place, address_, options_} {
+    facts = playhead_->facts();
+    facts.name = address_.name;
+    if (address_.kind == Address::Kind::kPath) facts.files = {address_.url};
+  }
+
+  Arrival read() override {
+    Arrival arrival = landed_ ? *std::exchange(landed_, std::nullopt) : playhead_->read();
+    if (arrival.frame) position_ = arrival.frame->time;
+    return arrival;
+  }
+
+  bool skip_to(double time) override {
+    time = std::fmin(time, facts.duration - 0.5);  // a seek past the last frame may find nothing
+    if (time - position_ < shortest_jump_ || !playhead_->can_seek()) return false;
+    const std::string damage = playhead_->damage;
+    // Some encoders renew the picture a stripe at a time, so that the first whole frame comes well after a seek.
+    for (const double lead : {0.0, 15.0}) {
+      landed_ = playhead_->seek(std::fmax(time - lead, 0)) ? playhead_->read() : Arrival{};
+      if (landed_->damage != damage) break;
+      if (!landed_->frame || landed_->frame->time > time + kSameTime) continue;
+      // A jump that lands far behind where it began costs more than it saves.
+      shortest_jump_ = std::fmax(shortest_jump_, 2 * (position_ - landed_->frame->time));
+      return true;
+    }
+    // Reading on from the start is slow, but right.
+    landed_.reset();
+    shortest_jump_ = INFINITY;
+    playhead_.emplace(address_, options_);
+    return true;
+  }
+
+ private:
+  Address address_;
+  ReadOptions options_;
+  std::optional<Playhead> playhead_;
+  std::optional<Arrival> landed_;  // the first after a seek
+  double position_ = 0;
+  double shortest_jump_ = 1;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> open_video(const Address& address, const ReadOptions& options) {
+  return std::make_unique<VideoFile>(address, options);
+}
+
+}  // namespace rpca::io

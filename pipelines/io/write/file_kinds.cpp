@@ -1,0 +1,88 @@
+#include "io/write/file_kinds.hpp"
+
+#include <algorithm>
+
+namespace rpca::io {
+namespace {
+
+// 8-bit 4:2:0 is what every player takes. No encoder takes less than one block.
+FrameInfo playable(const FrameInfo& source) {
+  constexpr int kBlock = 16;
+  const VideoFormat& format = source.format;
+  const int scale = (kBlock - 1) / std::min(format.width, format.height) + 1;
+  return source.as("I420").resized(format.width * scale, format.height * scale);
+}
+
+FrameInfo for_h264(const FrameInfo& source) {
+  FrameInfo info = playable(source);
+  info = info.resized((info.format.width + 1) / 2 * 2, (info.format.height + 1) / 2 * 2);
+  // Each field needs whole rows of chroma.
+  if (info.format.height % 4 != 0) info.fields = AV_FIELD_PROGRESSIVE;
+  return info;
+}
+
+FrameInfo lossless(const FrameInfo& source) {
+  return source.is(ColourModel::kRgb) ? source.as("BGRx") : source.planar();
+}
+
+FrameInfo for_y4m(const FrameInfo& source) {
+  FrameInfo info = source.planar();
+  // Y4M cannot state a matrix, and FFmpeg takes it for BT.601.
+  if (source.is(ColourModel::kRgb)) info.matrix = AVCOL_SPC_SMPTE170M;
+  // FFmpeg 5.1 leaves a byte out of such a row of chroma.
+  const bool short_rows = info.format.pixel->bits == 10 && info.format.width % 2 != 0;
+  return short_rows ? info.as("Y444_10LE") : info;
+}
+
+FrameInfo for_jpeg(const FrameInfo& source) {
+  return {.format = {&pixel_format("I420"), source.format.width, source.format.height, true},
+          .matrix = AVCOL_SPC_BT470BG};
+}
+
+FrameInfo for_png(const FrameInfo& source) {
+  FrameInfo info = source;
+  info.fields = AV_FIELD_PROGRESSIVE;
+  return info;
+}
+
+// Without B-frames, uneven times need no edit list.
+constexpr const char* kH264 = "preset=veryfast crf=20 bf=0 threads=auto";
+constexpr const char* kVp9 =
+    "deadline=realtime cpu-used=6 row-mt=1 threads=4 lag-in-frames=0 b=0 crf=24 qmin=20 qmax=28";
+// Quality 2 of 31, in FFmpeg's unit of 1/118.
+constexpr const char* kJpeg = "flags=+qscale global_quality=236";
+
+constexpr std::array kFileKinds{
+    FileKind{".mp4", "mp4", "libx264", kH264, "aac", for_h264},
+    FileKind{".mov", "mov", "libx264", kH264, "aac", for_h264},
+    FileKind{".mkv", "matroska", "ffv1", "g=1 threads=auto", "flac", lossless},
+    FileKind{".webm", "webm", "libvpx-vp9", kVp9, "libopus", playable},
+    FileKind{".y4m", "yuv4mpegpipe", "wrapped_avframe", "", nullptr, for_y4m},
+    FileKind{".png", "image2pipe", "png", "pred=sub compression_level=1", nullptr, for_png},
+    FileKind{".jpg", "image2pipe", "mjpeg", kJpeg, nullptr, for_jpeg},
+    FileKind{".jpeg", "image2pipe", "mjpeg", kJpeg, nullptr, for_jpeg},
+};
+
+// No frame waits inside the encoder, where a power cut would lose it.
+constexpr FileKind kRecording{".mkv",    "matroska",
+                              "libx264", "preset=superfast tune=zerolatency crf=23 g=50 threads=auto thread_type=slice",
+                              nullptr,   for_h264};
+
+}  // namespace
+
+const FileKind* find_file_kind(std::string_view extension, Content content) {
+  if (content == Content::kRecording) return &kRecording;
+  const auto* kind = std::ranges::find(kFileKinds, extension, &FileKind::extension);
+  return kind != kFileKinds.end() ? kind : nullptr;
+}
+
+bool is_image_extension(std::string_view extension) {
+  const FileKind* kind = find_file_kind(extension);
+  return kind != nullptr ? std::string_view{kind->muxer} == "image2pipe" : extension == ".tif" || extension == ".tiff";
+}
+
+bool is_video_extension(std::string_view extension) {
+  return find_file_kind(extension) != nullptr && !is_image_extension(extension);
+}
+
+}  // namespace rpca::io

@@ -1,0 +1,204 @@
+#include "io/write/writer.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <chrono>
+#include <cmath>
+#include <opencv2/core.hpp>
+#include <utility>
+
+#include "io/frames/convert.hpp"
+#include "io/frames/tiff.hpp"
+#include "io/frames/worker.hpp"
+#include "io/write/sound_track.hpp"
+#include "io/write/video_track.hpp"
+
+namespace rpca::io {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t kQueuedFrames = 3;
+constexpr std::size_t kQueuedBytes = std::size_t{4} << 20;
+// A camera does not wait for the disk.
+constexpr std::size_t kQueuedRecordingBytes = std::size_t{64} << 20;
+constexpr auto kSyncInterval = 1s;
+constexpr double kLeastMissingSound = 1;  // seconds
+
+// Limited-range luma has its middle value a little above mid-grey, which is 126 of 8 bits and 502 of 10.
+VideoFrame with_zero_at_mid_grey(const VideoFrame& frame) {
+  if (frame.format().full_range) return frame;
+  const VideoFrame planar = convert(frame, frame.info().planar());
+  VideoFrame result{planar.info(), planar.view()};
+  const int bits = result.format().pixel->bits;
+  plane_of(result.av()) -= bits == 8 ? 2 : 10 << (bits - 10);
+  return result;
+}
+
+}  // namespace
+
+class Writer::Impl {
+ public:
+  Impl(int descriptor, WriteOptions options)
+      : descriptor_{descriptor},
+        options_{std::move(options)},
+        kind_{find_file_kind(options_.extension, options_.content)} {}
+
+  // These two run on the caller's thread.
+  void submit(std::size_t bytes, std::function<void()> job) {
+    const std::size_t room =
+        options_.content == Content::kRecording ? kQueuedRecordingBytes : std::max(kQueuedBytes, kQueuedFrames * bytes);
+    settle([&] { return bytes > 0 && queued_bytes_ >= room; });
+    queued_bytes_ += bytes;
+    worker_.push([this, bytes, job = std::move(job)] {
+      if (std::exchange(broken_, true)) return bytes;
+      job();
+      broken_ = false;
+      return bytes;
+    });
+  }
+
+  /// Takes the results that are ready, and more for as long as `must_wait`. Returns whether none is left.
+  bool settle(const std::function<bool()>& must_wait) {
+    if (failure_) std::rethrow_exception(failure_);
+    try {
+      while (worker_.ready() || (worker_.pending() > 0 && must_wait())) queued_bytes_ -= worker_.pop();
+    } catch (...) {
+      failure_ = std::current_exception();
+      throw;
+    }
+    return worker_.pending() == 0;
+  }
+
+  void put(VideoFrame frame) {
+    if (options_.content == Content::kDifference && is_image_extension(options_.extension))
+      frame = with_zero_at_mid_grey(frame);
+    if (kind_ == nullptr) return write_tiff(descriptor_, frame);
+    if (!muxer_) start(frame.info());
+    end_ = frame.time + frame.duration;
+    video_->write(frame);
+    if (sound_) sound_->write_until(waiting_, end_);
+    count_frame();
+  }
+
+  void put(const Packet& packet) {
+    if (!muxer_) {
+      muxer_.emplace(descriptor_, kind_->muxer).add_stream(*packet.codec, AV_TIME_BASE_Q, {0, 1});
+      muxer_->write_header();
+    }
+    // Matroska stores when a frame is shown. The muxer also wants times to decode it at, which only have to rise.
+    const Owned<AVPacket> copy = own(av_packet_clone(packet.bytes.get()));
+    av_packet_free_side_data(copy.get());
+    copy->pts = std::max<std::int64_t>(std::llround(packet.time * AV_TIME_BASE), decode_time_);
+    copy->dts = decode_time_ = std::max(copy->pts - AV_TIME_BASE, decode_time_);
+    copy->duration = 0;
+    muxer_->write(*copy, 0, AV_TIME_BASE_Q);
+    count_frame();
+  }
+
+  void put(const Sound& sound) {
+    if (has_sound()) waiting_.push_back(sound);
+  }
+
+  void end() {
+    if (!muxer_) return;
+    if (video_) video_->finish();
+    if (sound_) sound_->finish(waiting_, end_);
+    muxer_->write_trailer();
+    if (options_.content == Content::kRecording) sync();
+  }
+
+  [[nodiscard]] std::string caveat() const {
+    if (video_ && kind_->extension == ".y4m" && video_->info().matrix != AVCOL_SPC_UNSPECIFIED &&
+        video_->info().is(ColourModel::kYuv) && video_->info().likely_matrix() != AVCOL_SPC_SMPTE170M) {
+      return fmt::format("is Y4M, which cannot state the colour matrix; give ffmpeg -colorspace {} before -i",
+                         av_color_space_name(video_->info().matrix));
+    }
+    if (!video_ || !options_.sound || kind_->sound_encoder == nullptr) return {};
+    if (!sound_ || sound_->reached() == 0) return "has no sound: none could be decoded";
+    if (sound_->reached() + kLeastMissingSound >= end_) return {};
+    return fmt::format("has sound only up to {:.1f} s: no more could be read", sound_->reached());
+  }
+
+  std::atomic<std::int64_t> frames_written = 0;
+  bool closed = false;
+
+ private:
+  [[nodiscard]] bool has_sound() const {
+    const AVCodecParameters* sound = options_.sound.get();
+    return kind_ != nullptr && kind_->sound_encoder != nullptr && sound != nullptr && sound->sample_rate > 0 &&
+           sound->ch_layout.nb_channels > 0 && avcodec_find_decoder(sound->codec_id) != nullptr;
+  }
+
+  void start(const FrameInfo& first) {
+    video_.emplace(muxer_.emplace(descriptor_, kind_->muxer), *kind_, options_.content, first);
+    if (has_sound()) sound_.emplace(*muxer_, *options_.sound, kind_->sound_encoder);
+    muxer_->write_header();
+  }
+
+  void count_frame() {
+    const bool recording = options_.content == Content::kRecording;
+    if (recording) muxer_->flush();
+    ++frames_written;
+    if (recording && std::chrono::steady_clock::now() >= next_sync_) sync();
+  }
+
+  void sync() {
+    next_sync_ = std::chrono::steady_clock::now() + kSyncInterval;
+    if (fdatasync(descriptor_) != 0) throw AvError{AVERROR(errno)};
+  }
+
+  const int descriptor_;
+  const WriteOptions options_;
+  const FileKind* kind_;
+
+  std::optional<Muxer> muxer_;
+  std::optional<VideoTrack> video_;
+  std::optional<SoundTrack> sound_;
+  std::deque<Sound> waiting_;
+  double end_ = 0;  // of the last frame
+  std::int64_t decode_time_ = 0;
+  std::chrono::steady_clock::time_point next_sync_;
+  bool broken_ = false;  // a job has thrown, so later ones do nothing
+
+  std::size_t queued_bytes_ = 0;
+  std::exception_ptr failure_;
+  Worker<std::size_t> worker_;  // last, so that it ends before what it uses
+};
+
+Writer::Writer(int descriptor, WriteOptions options) : impl_{std::make_unique<Impl>(descriptor, std::move(options))} {}
+Writer::~Writer() = default;
+
+void Writer::write(const VideoFrame& frame) {
+  impl_->submit(frame.format().frame_bytes(), [impl = impl_.get(), frame] { impl->put(frame); });
+}
+
+void Writer::write(const Packet& packet) {
+  impl_->submit(packet.bytes->size, [impl = impl_.get(), packet] { impl->put(packet); });
+}
+
+void Writer::write(const Sound& sound) {
+  impl_->submit(0, [impl = impl_.get(), sound] { impl->put(sound); });
+}
+
+void Writer::close() {
+  if (!std::exchange(impl_->closed, true)) impl_->submit(0, [impl = impl_.get()] { impl->end(); });
+}
+
+bool Writer::idle() {
+  return impl_->settle([] { return false; });
+}
+
+void Writer::finish() {
+  close();
+  impl_->settle([] { return true; });
+}
+
+std::int64_t Writer::frames_written() const { return impl_->frames_written; }
+std::string Writer::caveat() const { return impl_->caveat(); }
+
+}  // namespace rpca::io

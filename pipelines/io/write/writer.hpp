@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "io/frames/video_frame.hpp"
+
+namespace rpca::io {
+
+enum class Content : std::uint8_t {
+  kScene,
+  kMask,        ///< 0 or 255, which has a coder of its own for .mkv
+  kDifference,  ///< the middle value is zero, and stays the middle one in a picture
+  kRecording,  ///< for .mkv: H.264 or a camera's packets, playable up to wherever it breaks off, and synced each second
+};
+
+struct WriteOptions {
+  /// .mp4 or .mov (H.264), .webm (VP9), .mkv (FFV1), .y4m, or for one frame .png, .tif or .jpg. In lower case.
+  std::string extension;
+  Content content = Content::kScene;
+  std::shared_ptr<const AVCodecParameters> sound{};  ///< of the input; null for none
+};
+
+[[nodiscard]] bool is_video_extension(std::string_view extension);
+[[nodiscard]] bool is_image_extension(std::string_view extension);
+
+/// Encodes into an open file, on a thread of its own. A call waits only while that is a few frames behind.
+/// Once a write has failed, every call throws std::runtime_error with the cause alone.
+class Writer {
+ public:
+  /// The descriptor stays the caller's.
+  Writer(int descriptor, WriteOptions options);
+  Writer(const Writer&) = delete;
+  Writer& operator=(const Writer&) = delete;
+  ~Writer();
+
+  /// The first frame sets size and format; later ones that differ are converted. The pixels must not change afterwards.
+  void write(const VideoFrame& frame);
+  /// In place of frames: stored as it is. The first is a key frame, and all have one codec and size.
+  void write(const Packet& packet);
+  /// It is kept from time 0 to the end of the last frame.
+  void write(const Sound& sound);
+
+  /// Begins to write what is left, and the index. Nothing may follow.
+  void close();
+  /// Whether all that was given is written.
+  [[nodiscard]] bool idle();
+  /// Closes, and waits until it is idle.
+  void finish();
+
+  /// How many frames have reached the file, also after a failure.
+  [[nodiscard]] std::int64_t frames_written() const;
+  /// After finish(): what its reader should know, in words that follow the file's name. Mostly empty.
+  [[nodiscard]] std::string caveat() const;
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace rpca::io
