@@ -7,8 +7,6 @@
 // Both are one base class around a Stream, and differ only in their source pads. This file is the GObject side: it
 // takes ownership of what C hands in, and lets no exception travel back.
 
-#include "plugins/elements.hpp"
-
 #include <exception>
 
 #include "plugins/debug.hpp"
@@ -202,9 +200,7 @@ GType define(GType parent, const char* name, GClassInitFunc init_class, GInstanc
                                        flags);
 }
 
-}  // namespace
-
-bool register_elements(GstPlugin* plugin) {
+gboolean register_elements(GstPlugin* plugin) {
   GST_DEBUG_CATEGORY_INIT(rpca_debug, "rpca", 0, "background subtraction by robust PCA");
   static const GType base = define(GST_TYPE_ELEMENT, "GstRpcaBase", init_base_class, init_base, G_TYPE_FLAG_ABSTRACT);
   static const GType filter = define(base, "GstRpca", init_filter_class, init_filter);
@@ -213,4 +209,8 @@ bool register_elements(GstPlugin* plugin) {
          gst_element_register(plugin, "rpcasplit", GST_RANK_NONE, split);
 }
 
+}  // namespace
 }  // namespace rpca::gst
+
+GST_PLUGIN_DEFINE(GST_VERSION_MAJOR, GST_VERSION_MINOR, rpca, "Background and foreground streams by robust PCA",
+                  rpca::gst::register_elements, VERSION, "MIT/X11", PACKAGE, "Unknown package origin")

@@ -4,9 +4,8 @@ foreach name : ['libjpeg', 'libpng', 'libtiff-4']
   plugin_deps += dependency(name, include_type: 'system')
 endforeach
 
-# Everything but the plugin's entry point, so that a program can carry the elements within itself.
-libelements = static_library(
-  'elements',
+gstrpca_plugin = shared_module(
+  'gstrpca',
   'backlog.cpp',
   'caps.cpp',
   'cutout.cpp',
@@ -27,20 +26,12 @@ libelements = static_library(
   'stream.cpp',
   'timing.cpp',
   'video.cpp',
+  cpp_args: ['-DPACKAGE="@0@"'.format(meson.project_name()), '-DVERSION="@0@"'.format(meson.project_version())],
   include_directories: '..',
   dependencies: plugin_deps,
   gnu_symbol_visibility: 'inlineshidden',
-)
-# For the command alone.
-libscene = static_library('scene', 'orientation.cpp', 'picture.cpp', 'scene.cpp', include_directories: '..', dependencies: plugin_deps)
-gstrpca_dep = declare_dependency(link_with: [libscene, libelements], include_directories: '..', dependencies: plugin_deps)
-
-gstrpca_plugin = shared_module(
-  'gstrpca',
-  'plugin.cpp',
-  cpp_args: ['-DPACKAGE="@0@"'.format(meson.project_name()), '-DVERSION="@0@"'.format(meson.project_version())],
-  dependencies: gstrpca_dep,
-  gnu_symbol_visibility: 'inlineshidden',
+  link_args: '-Wl,--version-script=@0@'.format(meson.current_source_dir() / 'exports.map'),
+  link_depends: 'exports.map',
   install: true,
   install_dir: plugin_install_dir,
   install_rpath: library_rpath,

@@ -1,9 +1,6 @@
 #include "plugins/properties.hpp"
 
-#include <vector>
-
 #include "plugins/caps.hpp"
-#include "plugins/elements.hpp"
 #include "rpca/options.hpp"
 
 namespace rpca::gst {
@@ -100,17 +97,6 @@ void read_property(const Controls& controls, guint id, GValue* value) {
     g_value_take_boxed(value, describe(controls.stats()));
   } else {
     std::visit([&](const auto& kind) { wrap(value, controls.get(kind.member)); }, options()[id - 1].kind);
-  }
-}
-
-void configure(GstElement* element, const Settings& settings) {
-  validate(settings);
-  for (const Option& option : options()) {
-    GValue value = G_VALUE_INIT;
-    g_value_init(&value, g_object_class_find_property(G_OBJECT_GET_CLASS(element), option.name.data())->value_type);
-    std::visit([&](const auto& kind) { wrap(&value, settings.*kind.member); }, option.kind);
-    g_object_set_property(G_OBJECT(element), option.name.data(), &value);
-    g_value_unset(&value);
   }
 }
 

@@ -21,6 +21,13 @@ if not get_option('gstreamer')
   subdir_done()
 endif
 
+# The plugin's parts, for tests that use them directly. Elements always come from the plugin itself.
+plugin_parts_dep = declare_dependency(
+  link_with: static_library('plugin-parts', objects: gstrpca_plugin.extract_all_objects(recursive: false)),
+  include_directories: '..',
+  dependencies: plugin_deps,
+)
+
 subdir('packaging')
 subdir('pipelines')
 subdir('samples')

@@ -26,7 +26,7 @@ benchmarks += executable(
   cpp_args: '-DRPCA_PLUGIN_FOLDER="@0@"'.format(meson.project_build_root() / 'plugins'),
   dependencies: [
     command_dep,
-    gstrpca_dep,
+    plugin_parts_dep,
     highway_dep,
     scene_dep,
     bgsegm_dep,

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "rpca/options.hpp"
+
 namespace rpca::bench {
 namespace {
 
@@ -17,6 +19,7 @@ GstVideoFormat gst_format(const VideoFormat& format) {
 
 Pipeline::Pipeline(const std::string& description) {
   gst_init(nullptr, nullptr);
+  const gst::ObjectPtr<GstPlugin> plugin{gst_plugin_load_file(RPCA_PLUGIN_FOLDER "/libgstrpca.so", nullptr)};
   g_autoptr(GError) error = nullptr;
   GstElement* parsed = gst_parse_launch_full(description.c_str(), nullptr, GST_PARSE_FLAG_FATAL_ERRORS, &error);
   if (parsed == nullptr) {
@@ -48,6 +51,12 @@ std::optional<Pipeline::Problem> Pipeline::next_problem(std::chrono::millisecond
   g_autoptr(GError) error = nullptr;
   (fatal ? gst_message_parse_error : gst_message_parse_warning)(message, &error, nullptr);
   return Problem{fatal, error->message};
+}
+
+void configure(GstElement* element, const Settings& settings) {
+  for (const Option& option : options()) {
+    gst_util_set_object_arg(G_OBJECT(element), option.name.data(), option_text(settings, option).c_str());
+  }
 }
 
 GstClockTime to_clock_time(double seconds) { return std::llround(std::clamp(seconds, 0.0, 9e9) * GST_SECOND); }

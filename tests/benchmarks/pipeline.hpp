@@ -9,6 +9,7 @@
 
 #include "io/frames/video_frame.hpp"
 #include "plugins/handles.hpp"
+#include "rpca/settings.hpp"
 
 namespace rpca::bench {
 
@@ -57,6 +58,9 @@ class FrameFeed {
   Pipeline pipeline_;
   GstAppSrc* source_;
 };
+
+/// Sets every option of an `rpca` or `rpcasplit` element.
+void configure(GstElement* element, const Settings& settings);
 
 [[nodiscard]] GstClockTime to_clock_time(double seconds);
 [[nodiscard]] gst::CapsPtr caps_of(const io::FrameInfo& info);

@@ -13,7 +13,6 @@
 #include "clocks.hpp"
 #include "contenders.hpp"
 #include "pipeline.hpp"
-#include "plugins/elements.hpp"
 #include "rpca/engine.hpp"
 #include "rpca/motion.hpp"
 #include "support/planes.hpp"
@@ -138,9 +137,8 @@ Timing time_library(const Footage& footage, Settings settings, const Trial& tria
 
 Timing time_element(std::string_view name, const Footage& footage, Settings settings, const Trial& trial) {
   settings.threads = trial.cores;
-  gst::register_elements();
   return play(trial, footage, name == "rpca" ? "rpca name=s ! fakesink" : kThreeOutputs,
-              [&](const Pipeline& pipeline) { gst::configure(pipeline.element("s"), settings); });
+              [&](const Pipeline& pipeline) { configure(pipeline.element("s"), settings); });
 }
 
 Timing time_segmentation(const Footage& footage, const Trial& trial) {

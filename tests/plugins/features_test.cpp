@@ -9,7 +9,6 @@
 #include <fstream>
 #include <future>
 
-#include "plugins/elements.hpp"
 #include "rpca/model_file.hpp"
 #include "rpca/options.hpp"
 #include "support/scores.hpp"
@@ -57,10 +56,10 @@ TEST(Properties, BothElementsHaveEveryOptionWithItsDefault) {
   }
 }
 
-TEST(Properties, ConfigureSetsThemAndTextStaysText) {
+TEST(Properties, EachKindKeepsItsValueAndTextStaysText) {
   const TestPipeline pipeline{"rpcasplit name=e"};
-  gst::configure(pipeline["e"],
-                 {.method = Method::kPssv, .window = 9, .hold = 0.1, .shadows = true, .save_model = R"("a" ! \b)"});
+  g_object_set(pipeline["e"], "method", static_cast<int>(Method::kPssv), "window", 9, "hold", 0.1, "shadows", TRUE,
+               "save-model", R"("a" ! \b)", nullptr);
   int method = 0;
   int window = 0;
   double hold = 0;

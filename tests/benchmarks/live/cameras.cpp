@@ -14,7 +14,6 @@
 #include "../clocks.hpp"
 #include "../pipeline.hpp"
 #include "cli/signals.hpp"
-#include "plugins/elements.hpp"
 
 namespace rpca::bench {
 namespace {
@@ -38,7 +37,7 @@ class Camera {
     for (GList* child = GST_BIN_CHILDREN(pipeline_.get()); child != nullptr; child = child->next) {
       GstElement* element = GST_ELEMENT(child->data);
       if (GST_OBJECT_FLAG_IS_SET(element, GST_ELEMENT_FLAG_SINK)) watch(GST_PAD(element->sinkpads->data));
-      if (std::string_view{GST_OBJECT_NAME(element)} == "e") gst::configure(element, trial.settings);
+      if (std::string_view{GST_OBJECT_NAME(element)} == "e") configure(element, trial.settings);
     }
     pipeline_.play();
   }
@@ -117,8 +116,6 @@ double LiveResult::percentile(double share) const {
 }
 
 LiveResult run_live(const Footage& footage, const LiveTrial& trial) {
-  static const bool registered = gst::register_elements();
-  if (!registered) throw std::runtime_error("cannot register the elements");
   const int first_counted = static_cast<int>(trial.settling * trial.fps);
   const int frames = first_counted + static_cast<int>(trial.seconds * trial.fps);
   std::deque<Camera> cameras;

@@ -16,7 +16,6 @@
 #include "cli/flags.hpp"
 #include "cli/signals.hpp"
 #include "commands.hpp"
-#include "plugins/elements.hpp"
 
 namespace rpca::bench {
 namespace {
@@ -90,7 +89,6 @@ class SoakCommand final : public cli::Command {
 
   void run() override {
     const Footage footage = Footage{video_, 100}.scaled({height_ * 4 / 3, height_});
-    gst::register_elements();
     // Or a leak could hide in the pages that loading has freed.
     malloc_trim(0);
 
@@ -110,7 +108,7 @@ class SoakCommand final : public cli::Command {
  private:
   /// Stops a few frames before the end, so that the queues hold frames and a solve may be under way.
   void play(FrameFeed& feed, const Footage& footage, int frames, Log* log) const {
-    gst::configure(feed.pipeline().element("e"), settings_);
+    configure(feed.pipeline().element("e"), settings_);
     feed.pipeline().play();
     for (int i = 0; i < frames; ++i) {
       io::VideoFrame picture = footage[i];
