@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include "cli/command.hpp"
 #include "commands/decompose/decompose_command.hpp"
 #include "commands/plate/plate_command.hpp"
@@ -5,6 +7,10 @@
 #include "commands/watch/watch_command.hpp"
 
 int main(int argc, char** argv) {
+  // Frames are made on one thread and freed on another. Left to itself, glibc hands each back to the kernel.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+
   namespace cli = rpca::cli;
   cli::Commands commands;
   commands.push_back(cli::make_split_command());

@@ -19,6 +19,17 @@ void label(const cv::Mat& luma, const char* text) {
   cv::putText(luma, text, corner, cv::FONT_HERSHEY_SIMPLEX, scale, 235, 1, cv::LINE_AA);
 }
 
+// Several times quicker than swscale, where a side shrinks by a whole factor.
+io::VideoFrame shrunk(const io::VideoFrame& frame, int width, int height) {
+  const io::VideoFrame large = frame.info().is(ColourModel::kYuv) ? convert(frame, frame.info().planar()) : frame;
+  io::VideoFrame small{large.info().resized(width, height)};
+  for (int plane = 0; plane < large.format().pixel->plane_count(); ++plane) {
+    const cv::Mat to = io::plane_of(small.av(), plane);
+    cv::resize(io::plane_of(large.av(), plane), to, to.size(), 0, 0, cv::INTER_AREA);
+  }
+  return small;
+}
+
 }  // namespace
 
 io::VideoFrame compose_preview(const io::VideoFrame& original, const io::VideoFrame& background,
@@ -35,7 +46,7 @@ io::VideoFrame compose_preview(const io::VideoFrame& original, const io::VideoFr
   const std::array tiles{std::pair{&original, "original"}, std::pair{&background, "background"},
                          std::pair{&foreground, "foreground"}, std::pair{&mask, "mask"}};
   for (int i = 0; i < 4; ++i) {
-    const io::VideoFrame tile = convert(*tiles[i].first, layout.resized(width, height));
+    const io::VideoFrame tile = convert(shrunk(*tiles[i].first, width, height), layout.resized(width, height));
     const auto place = [&](int plane) {
       const cv::Size size = io::plane_of(tile.av(), plane).size();
       return io::plane_of(canvas.av(), plane)({cv::Point{i % 2 * size.width, i / 2 * size.height}, size});

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <deque>
-#include <opencv2/core.hpp>
+#include <opencv2/imgproc.hpp>
 #include <utility>
 
 namespace rpca::io {
@@ -97,12 +97,32 @@ std::array<cv::Mat, 3> planes_of(const VideoFrame& frame) {
   return {plane_of(frame.av(), 0), plane_of(frame.av(), 1), plane_of(frame.av(), 2)};
 }
 
+// Between 8-bit planar formats that differ in nothing but range and matrix. swscale would go by way of 8-bit RGB,
+// slowly.
+VideoFrame remix(const VideoFrame& frame, const FrameInfo& info) {
+  const cv::Matx44d m = deep_yuv_to_rgb(info).inv() * deep_yuv_to_rgb(frame.info());
+  constexpr double kUnit = 1.0 / 256;
+  VideoFrame result = frame.sibling(info);
+  const auto [y, u, v] = planes_of(frame);
+  const std::array<cv::Mat, 3> to = planes_of(result);
+  for (const int row : {1, 2}) cv::addWeighted(u, m(row, 1), v, m(row, 2), m(row, 3) * kUnit, to[row]);
+  cv::Mat from_chroma;
+  cv::addWeighted(u, m(0, 1), v, m(0, 2), m(0, 3) * kUnit, from_chroma, CV_32F);
+  cv::resize(from_chroma, from_chroma, y.size(), 0, 0, cv::INTER_NEAREST);
+  cv::addWeighted(y, m(0, 0), from_chroma, 1, 0, to[0], y.depth());
+  return result;
+}
+
 }  // namespace
 
 VideoFrame convert(const VideoFrame& frame, const FrameInfo& info) {
   const FrameInfo& now = frame.info();
-  const bool both_yuv = now.is(ColourModel::kYuv) && info.is(ColourModel::kYuv);
-  if (now.format == info.format && (!both_yuv || now.likely_matrix() == info.likely_matrix())) return frame;
+  const bool new_matrix =
+      now.is(ColourModel::kYuv) && info.is(ColourModel::kYuv) && now.likely_matrix() != info.likely_matrix();
+  if (now.format == info.format && !new_matrix) return frame;
+  if (new_matrix && info.format.pixel->bits == 8 && info.format.pixel->plane_count() == 3) {
+    return remix(convert(frame, now.as(info.format.pixel->name).resized(info.format.width, info.format.height)), info);
+  }
   VideoFrame result = frame.sibling(info);
   Layout from{frame};
   Layout to{result};

@@ -49,8 +49,8 @@ FrameInfo for_png(const FrameInfo& source) {
 constexpr const char* kH264 = "preset=veryfast crf=20 bf=0 threads=auto";
 constexpr const char* kVp9 =
     "deadline=realtime cpu-used=6 row-mt=1 threads=4 lag-in-frames=0 b=0 crf=24 qmin=20 qmax=28";
-// Quality 2 of 31, in FFmpeg's unit of 1/118.
-constexpr const char* kJpeg = "flags=+qscale global_quality=236";
+// The best quality, 1 of 31, in FFmpeg's unit of 1/118.
+constexpr const char* kJpeg = "flags=+qscale global_quality=118 qmin=1";
 
 constexpr std::array kFileKinds{
     FileKind{".mp4", "mp4", "libx264", kH264, "aac", for_h264},
