@@ -14,7 +14,7 @@ build_packages=(
   gstreamer1.0-{libav,tools,x} gstreamer1.0-plugins-{bad,base,good,ugly}
 )
 test_packages=(
-  ffmpeg libgstrtspserver-1.0-dev libgtest-dev libopencv-videoio-dev mkvtoolnix
+  ffmpeg libgstrtspserver-1.0-dev libgtest-dev libopencv-videoio-dev mkvtoolnix openssl
   python3-gi python3-numpy gir1.2-gst-plugins-base-1.0
 )
 benchmark_packages=(gstreamer1.0-opencv libopencv-contrib-dev opencv-doc time)

@@ -14,6 +14,7 @@ libio = static_library(
     'read/address.cpp',
     'read/camera.cpp',
     'read/connection.cpp',
+    'read/damage_check.cpp',
     'read/decoder.cpp',
     'read/demuxer.cpp',
     'read/images.cpp',

@@ -22,6 +22,19 @@ constexpr std::int64_t kMostDownloadedBytes = 64 << 20;
 constexpr double kGoodbyeSeconds = 0.5;
 constexpr const char* kWantsY4m = "a pipe must carry video, such as Y4M from ffmpeg -f yuv4mpegpipe";
 
+// The size of the segment that follows the header, which muxers give eight bytes and fill in last.
+std::int64_t matroska_bytes(AVIOContext* bytes) {
+  std::string head(128, '\0');
+  avio_read(bytes, reinterpret_cast<std::uint8_t*>(head.data()), static_cast<int>(head.size()));
+  avio_seek(bytes, 0, SEEK_SET);
+  const std::size_t at = head.find(std::string_view{"\x18\x53\x80\x67\x01\x00", 6});
+  constexpr std::size_t kFieldBytes = 12;
+  if (at > head.size() - kFieldBytes) return 0;
+  std::int64_t size = 0;
+  for (const unsigned char byte : head.substr(at + 6, 6)) size = size << 8 | byte;
+  return size + static_cast<std::int64_t>(at + kFieldBytes);
+}
+
 }  // namespace
 
 Demuxer::Demuxer(Address address, std::function<bool()> stop, double timeout)
@@ -126,6 +139,7 @@ void Demuxer::open(const char* format, const std::string& options) {
                                                                    : "it is no kind of video that FFmpeg knows");
     }
     if (result < 0) throw std::runtime_error(explain(result, false));
+    if (std::string_view{kind->name}.starts_with("matroska")) stated_bytes_ = matroska_bytes(bytes);
     // The index of an MP4 file may come last, and this server cannot go back from there.
     const std::int64_t size = bytes == http_bytes_ && bytes->seekable == 0 ? avio_size(bytes) : 0;
     if (size > 0 && size <= kMostDownloadedBytes && std::string_view{kind->name}.starts_with("mov")) download();

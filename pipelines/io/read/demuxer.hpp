@@ -31,6 +31,8 @@ class Demuxer {
   [[nodiscard]] AVFormatContext& file() const { return *context_; }
   /// The first one. Throws if there is none.
   [[nodiscard]] const AVStream& video() const;
+  /// The size that a Matroska file states; otherwise 0.
+  [[nodiscard]] std::int64_t stated_bytes() const { return stated_bytes_; }
   /// Null at the end. Throws std::runtime_error with the cause.
   [[nodiscard]] Owned<AVPacket> read();
   /// To a key frame at or before `stamp`, if the file's index is right.
@@ -55,6 +57,7 @@ class Demuxer {
   AVIOInterruptCB interrupt_;
   decltype(AVFormatContext::io_open) plain_open_ = nullptr;
 
+  std::int64_t stated_bytes_ = 0;
   int descriptor_ = -1;
   Owned<AVIOContext> path_bytes_;
   AVIOContext* http_bytes_ = nullptr;

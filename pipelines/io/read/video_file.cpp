@@ -1,11 +1,10 @@
-#include <fmt/core.h>
-
 #include <cmath>
 #include <span>
 #include <utility>
 
 #include "io/frames/convert.hpp"
 #include "io/frames/orientation.hpp"
+#include "io/read/damage_check.hpp"
 #include "io/read/decoder.hpp"
 #include "io/read/demuxer.hpp"
 #include "io/read/frame_clock.hpp"
@@ -14,7 +13,6 @@
 namespace rpca::io {
 namespace {
 
-constexpr double kLeastMissingEnd = 0.5;  // seconds
 constexpr double kSameTime = 1e-7;
 
 /// One pass through a file, from its start or from where a seek lands.
@@ -29,13 +27,18 @@ class Playhead {
     decoder_.emplace(*video_->codecpar, video_->time_base, "threads=auto");
     stated_rate_ = av_guess_frame_rate(&file, video_, nullptr);
     if (stated_rate_.num <= 0 || stated_rate_.den <= 0) stated_rate_ = FrameInfo{}.rate;
+    check_.emplace(demuxer_);
     if (options.sound) open_sound();
   }
 
   [[nodiscard]] InputFacts facts() const {
     const AVFormatContext& file = demuxer_.file();
     InputFacts facts{.name = {}, .repeatable = file.pb != nullptr && avio_size(file.pb) > 0};
-    facts.duration = video_->duration > 0 ? to_seconds(video_->duration, video_->time_base) : stated_end() - start();
+    facts.duration = to_seconds(file.duration, AV_TIME_BASE_Q);
+    // A file whose clock starts late may state its end for its length.
+    if (const double start = to_seconds(file.start_time, AV_TIME_BASE_Q); start < facts.duration)
+      facts.duration -= start;
+    if (video_->duration > 0) facts.duration = to_seconds(video_->duration, video_->time_base);
     if (given_rate_ > 0) facts.duration *= av_q2d(stated_rate_) / given_rate_;
     if (sound_ != nullptr) {
       Owned<AVCodecParameters> copy = own(avcodec_parameters_alloc());
@@ -78,7 +81,6 @@ class Playhead {
     if (sound_decoder_) sound_decoder_->flush();
     clock_.after_seek();
     ended_ = false;
-    last_stamp_ = NAN;
     return true;
   }
 
@@ -104,12 +106,14 @@ class Playhead {
     Owned<AVPacket> packet;
     try {
       packet = demuxer_.read();
-      if (!packet) check_end();
+      note(packet ? check_->after(*packet) : check_->at_end());
     } catch (const std::runtime_error& error) {
       note(error.what());
     }
     ended_ = !packet;
-    if (packet) measure(*packet);
+    if (packet && packet->stream_index == video_->index && !std::exchange(fed_, true)) {
+      leading_in_ = (packet->flags & AV_PKT_FLAG_KEY) == 0;
+    }
     if (!packet || packet->stream_index == video_->index) decoder_->send(packet.get());
     if (!sound_decoder_ || (packet && packet->stream_index != sound_->index)) return;
     sound_decoder_->send(packet.get());
@@ -117,41 +121,6 @@ class Playhead {
       const double stamp = to_seconds(samples->best_effort_timestamp, sound_->time_base);
       heard_.push_back({std::move(samples), stamp});
     }
-  }
-
-  void measure(const AVPacket& packet) {
-    const AVRational unit = demuxer_.file().streams[packet.stream_index]->time_base;
-    const double stamp = to_seconds(packet.pts != AV_NOPTS_VALUE ? packet.pts : packet.dts, unit);
-    reached_ = std::fmax(reached_, stamp + to_seconds(packet.duration, unit));
-    if (packet.stream_index != video_->index) return;
-    longest_step_ = std::fmax(longest_step_, stamp - std::exchange(last_stamp_, stamp));
-    if (std::exchange(last_byte_, packet.pos + packet.size) == 0) leading_in_ = (packet.flags & AV_PKT_FLAG_KEY) == 0;
-    // Recordings that were joined with cat are flagged at the seam, a packet or two before their stamps start over.
-    constexpr int kSeamPackets = 3;
-    if ((packet.flags & AV_PKT_FLAG_CORRUPT) != 0 && until_verdict_ == 0) until_verdict_ = kSeamPackets;
-    if (packet.dts != AV_NOPTS_VALUE && packet.dts < std::exchange(last_decode_stamp_, packet.dts)) until_verdict_ = 0;
-    if (until_verdict_ > 0 && --until_verdict_ == 0) note("packets are missing");
-  }
-
-  [[nodiscard]] double start() const { return std::fmax(to_seconds(demuxer_.file().start_time, AV_TIME_BASE_Q), 0); }
-
-  // A file whose clock starts late may state its end for its length.
-  [[nodiscard]] double stated_end() const {
-    const double length = to_seconds(demuxer_.file().duration, AV_TIME_BASE_Q);
-    return length > start() ? length : start() + length;
-  }
-
-  void check_end() {
-    const AVFormatContext& file = demuxer_.file();
-    // Where frames come unevenly, the last may stay on screen for as long as any other.
-    const double allowed = std::max({kLeastMissingEnd, 2 * longest_step_, 2 / av_q2d(stated_rate_)});
-    if (file.duration_estimation_method == AVFMT_DURATION_FROM_STREAM && reached_ + allowed < stated_end()) {
-      note(fmt::format("it is cut off at {:.2f} of {:.2f} s", reached_ - start(), stated_end() - start()));
-    }
-    // The demuxer of Y4M drops the start of a frame without a word.
-    const bool y4m = std::string_view{file.iformat->name} == "yuv4mpegpipe";
-    if (until_verdict_ > 0 || (y4m && last_byte_ > 0 && avio_tell(file.pb) > last_byte_))
-      note("it is cut off in the middle of a frame");
   }
 
   VideoFrame place(Owned<AVFrame> decoded) {
@@ -173,6 +142,8 @@ class Playhead {
   std::optional<Decoder> decoder_;
   std::optional<Decoder> sound_decoder_;
   std::vector<Sound> heard_;
+  std::optional<DamageCheck> check_;
+  bool fed_ = false;
   bool leading_in_ = false;
   bool ended_ = false;
 
@@ -180,13 +151,6 @@ class Playhead {
   AVRational stated_rate_{};
   FrameClock clock_;
   std::int64_t frames_ = 0;
-
-  double reached_ = 0;  // by any stream
-  double last_stamp_ = NAN;
-  double longest_step_ = 0;
-  std::int64_t last_byte_ = 0;
-  std::int64_t last_decode_stamp_ = AV_NOPTS_VALUE;
-  int until_verdict_ = 0;  // packets, after one that is flagged
 };
 
 class VideoFile final : public Source {

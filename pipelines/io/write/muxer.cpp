@@ -48,7 +48,12 @@ int Muxer::add_stream(const AVCodecParameters& codec, AVRational unit, AVRationa
   return stream->index;
 }
 
-void Muxer::write_header() { check(avformat_write_header(context_.get(), nullptr)); }
+void Muxer::write_header() {
+  const int result = avformat_write_header(context_.get(), nullptr);
+  if (result == AVERROR(EINVAL) && bytes_->seekable == 0)
+    throw std::runtime_error("this format needs a file, not a pipe");
+  check(result);
+}
 
 void Muxer::write(AVPacket& packet, int stream, AVRational unit) {
   packet.stream_index = stream;

@@ -113,12 +113,17 @@ class Writer::Impl {
   }
 
   [[nodiscard]] std::string caveat() const {
-    if (video_ && kind_->extension == ".y4m" && video_->info().matrix != AVCOL_SPC_UNSPECIFIED &&
-        video_->info().is(ColourModel::kYuv) && video_->info().likely_matrix() != AVCOL_SPC_SMPTE170M) {
+    if (!video_) return {};
+    const FrameInfo& info = video_->info();
+    if (kind_->extension == ".y4m" && info.matrix != AVCOL_SPC_UNSPECIFIED &&
+        info.likely_matrix() != AVCOL_SPC_SMPTE170M) {
       return fmt::format("is Y4M, which cannot state the colour matrix; give ffmpeg -colorspace {} before -i",
-                         av_color_space_name(video_->info().matrix));
+                         av_color_space_name(info.matrix));
     }
-    if (!video_ || !options_.sound || kind_->sound_encoder == nullptr) return {};
+    if ((kind_->extension == ".mkv" || kind_->extension == ".webm") && av_q2d(info.rate) > 1000) {
+      return "has its times in whole milliseconds; .mp4 and .y4m keep this frame rate";
+    }
+    if (!options_.sound || kind_->sound_encoder == nullptr) return {};
     if (!sound_ || sound_->reached() == 0) return "has no sound: none could be decoded";
     if (sound_->reached() + kLeastMissingSound >= end_) return {};
     return fmt::format("has sound only up to {:.1f} s: no more could be read", sound_->reached());

@@ -25,6 +25,19 @@ class Damage : public Video {
     return reading;
   }
 
+  Child serve() { return {{"python3", "-u", "-m", "http.server", "--bind", "127.0.0.1", "0"}, folder / "server"}; }
+
+  /// The address that a server prints in brackets.
+  static std::string site_of(const Child& server) {
+    EXPECT_TRUE(eventually([&] { return server.out().find("/)") != std::string::npos; })) << server.err();
+    const std::string said = server.out().substr(server.out().find("(http") + 1);
+    return said.substr(0, said.find(')'));
+  }
+
+  static std::string playlist(const std::string& part) {
+    return "#EXTM3U\n#EXT-X-TARGETDURATION:2\n#EXTINF:2,\n" + part + "\n#EXT-X-ENDLIST\n";
+  }
+
   static std::string cut(const std::string& bytes) { return bytes.substr(0, (bytes.size() * 2 / 3) | 1); }
 
   static std::string with_hole(std::string bytes, std::size_t count) {
@@ -65,7 +78,18 @@ TEST_F(Damage, AHoleCountsOnlyForARangeThatReachesIt) {
   EXPECT_EQ(occurrences(read({.location = "a.mp4", .end = 1.9}).problem, "frames are damaged"), 1);
 }
 
-TEST_F(Damage, SoundThatOutlastsTheFramesIsNoMissingEnd) {
+TEST_F(Damage, MatroskaThatLacksALittleOrIsHalfFilledIsNotWhole) {
+  make({{"a.webm", "-c:v libvpx -deadline realtime -b:v 1M"}});
+  const std::string whole = contents("a.webm");
+  EXPECT_EQ(occurrences(expect_not_whole(whole.substr(0, whole.size() - 300), "cut").problem, "cut off at"), 1);
+  expect_not_whole(with_hole(whole, whole.size() / 2), "half filled");
+}
+
+TEST_F(Damage, ALastFrameThatStaysOrSoundThatGoesOnIsNoMissingEnd) {
+  make({{"a.gif", "-frames:v 3 -final_delay 500"}});
+  for (const std::string& name : make({{"held.mov", "-c copy"}, {"held.mkv", "-c copy"}}, "a.gif")) {
+    EXPECT_EQ(read_whole(name).size(), 3) << name;
+  }
   ffmpeg("-i in.y4m -f lavfi -i sine=d=5 -c:v ffv1 -c:a flac a.mkv");
   EXPECT_EQ(read_whole("a.mkv").size(), kFrames);
 }
@@ -85,10 +109,8 @@ TEST_F(Damage, RecordingsThatWereJoinedWithCatAreOneWholeStream) {
 TEST_F(Damage, ADownloadIsCheckedLikeAFileAndAFileIsNeverADownload) {
   const std::vector<std::string> names = make({{"a.mp4", kX264 + " -movflags faststart"s}, {"a.mkv", kX264}});
   make({{"index-last.mp4", "-s 640x480 -c:v libx264 -preset ultrafast -qp 0"}});
-  Child server{{"python3", "-u", "-m", "http.server", "--bind", "127.0.0.1", "0"}, folder / "server"};
-  ASSERT_TRUE(eventually([&] { return server.out().find("/)") != std::string::npos; }));
-  const std::size_t start = server.out().find("http://");
-  const std::string site = server.out().substr(start, server.out().find(')', start) - start);
+  Child server = serve();
+  const std::string site = site_of(server);
   for (const std::string& name : names) {
     EXPECT_EQ(read_whole(site + name).size(), kFrames) << name;
     fs::resize_file(name, fs::file_size(name) / 2);
@@ -98,10 +120,37 @@ TEST_F(Damage, ADownloadIsCheckedLikeAFileAndAFileIsNeverADownload) {
   EXPECT_EQ(read_whole(site + "index-last.mp4").size(), kFrames);
 
   // Nothing on the disk makes FFmpeg ask a server.
-  write_bytes("list.m3u8", "#EXTM3U\n#EXT-X-TARGETDURATION:2\n#EXTINF:2,\n" + site + "asked.ts\n#EXT-X-ENDLIST\n");
+  write_bytes("list.m3u8", playlist(site + "asked.ts"));
   EXPECT_TRUE(read({.location = "list.m3u8"}).problem.starts_with("cannot read 'list.m3u8'"));
   EXPECT_GT(occurrences(server.err(), "GET /a.mkv"), 0);
   EXPECT_EQ(occurrences(server.err(), "asked"), 0);
+}
+
+TEST_F(Damage, AServerWhoseCertificateIsNotTrustedIsAskedForNothing) {
+  make({{"a.ts", kX264}});
+  ASSERT_EQ(Child({"openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=127.0.0.1", "-keyout",
+                   "key", "-out", "certificate"},
+                  folder / "log")
+                .exit_status(),
+            0);
+  constexpr const char* kServer = R"python(
+import http.server, ssl
+server = http.server.HTTPServer(("127.0.0.1", 0), http.server.SimpleHTTPRequestHandler)
+tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+tls.load_cert_chain("certificate", "key")
+server.socket = tls.wrap_socket(server.socket, server_side=True)
+print(f"(https://127.0.0.1:{server.server_port}/)")
+server.serve_forever())python";
+  Child secure{{"python3", "-u", "-c", kServer}, folder / "secure"};
+  Child plain = serve();
+  const std::string video = site_of(secure) + "a.ts";
+  write_bytes("list.m3u8", playlist(video));
+  EXPECT_EQ(occurrences(read({.location = video}).problem, "certificate is not trusted"), 1);
+  EXPECT_TRUE(read({.location = site_of(plain) + "list.m3u8"}).pictures.empty());
+  EXPECT_EQ(occurrences(secure.err(), "GET"), 0);
+
+  write_bytes("list.m3u8", playlist(site_of(plain) + "a.ts"));
+  EXPECT_EQ(read_whole(site_of(plain) + "list.m3u8").size(), kFrames);
 }
 
 TEST_F(Damage, WhatCannotBeReadSaysWhy) {
