@@ -150,16 +150,19 @@ trial_newest() (
   # These two bring an older FFmpeg, so they need a prefix of their own, which comes last in every search.
   conda_prefix "$extra" gst-libav=1.28 'libopencv=4.*=headless*'
   export PATH=$main/bin:$PATH CXX=$main/bin/c++ GST_PLUGIN_SYSTEM_PATH=$main/lib/gstreamer-1.0:$extra/lib/gstreamer-1.0
-  export CPPFLAGS="-isystem $extra/include/opencv4" LDFLAGS="-L$main/lib -L$extra/lib -Wl,-rpath,$main/lib:$extra/lib"
-  # conda-forge has no RTSP server, which the tests' camera needs.
+  export CPPFLAGS="-isystem $extra/include/opencv4" PKG_CONFIG_PATH=$main/lib/pkgconfig:$main/share/pkgconfig
+  export LDFLAGS="-L$main/lib -L$extra/lib -Wl,-rpath,$main/lib:$extra/lib -Wl,-rpath-link,$main/lib:$extra/lib"
+  # conda-forge has no RTSP server library, so the tests' camera borrows Debian's.
   install_missing libgstrtspserver-1.0-dev
-  PKG_CONFIG_PATH=$main/lib/pkgconfig:$main/share/pkgconfig:$(/usr/bin/pkg-config --variable pc_path pkg-config)
-  export PKG_CONFIG_PATH
+  ln -sf /usr/include/gstreamer-1.0/gst/rtsp-server "$main/include/gstreamer-1.0/gst"
+  ln -sf /usr/lib/*/libgstrtspserver-1.0.so* "$main/lib"
+  cp /usr/lib/*/pkgconfig/gstreamer-rtsp-server-1.0.pc "$main/lib/pkgconfig"
 
   configure "$build" -Dwerror=true -Dbenchmarks=disabled
   ninja -C "$build"
-  # That sample names the system's Python, and with it the system's GStreamer.
-  GTEST_FILTER='-Samples.Python*' run_suites "$build"
+  # This GStreamer has no WebP decoder, and no H.265 encoder for the tests' camera. The Python sample names the system's
+  # Python, and with it the system's GStreamer, so it is run apart.
+  GTEST_FILTER='-*Upright/webp:Live.RecordsH265:Samples.Python*' run_suites "$build"
   GST_PLUGIN_PATH=$build/plugins GST_REGISTRY=$build/tests/registry.bin python "$root"/samples/{numpy_masks.py,campus.mp4}
 )
 

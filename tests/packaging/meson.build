@@ -3,7 +3,7 @@ if get_option('b_sanitize') == 'none'
   test(
     'uninstalled',
     find_program('uninstalled.sh'),
-    args: [meson.project_build_root(), cxx.cmd_array()],
+    args: [meson.project_build_root(), cxx.cmd_array(), get_option('cpp_link_args')],
     depends: librpca,
     timeout: 120,
   )

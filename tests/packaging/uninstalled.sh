@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds and runs a program against a build folder, with no flags but those of its pkg-config file.
+# Builds and runs a program against a build folder, which it finds through the pkg-config file alone.
 #   uninstalled.sh BUILD COMPILER...
 set -euo pipefail
 program=$1/tests/packaging/program

@@ -119,17 +119,21 @@ TEST_F(Pictures, EveryPlateOfTheCommandIsRead) {
   }
 }
 
-TEST_F(Pictures, ExifTurnsJpegPngAndWebpUpright) {
+class TurnedPictures : public Pictures, public testing::WithParamInterface<std::string> {};
+
+INSTANTIATE_TEST_SUITE_P(Kinds, TurnedPictures, testing::Values("jpg", "png", "webp"),
+                         [](const auto& kind) { return kind.param; });
+
+TEST_P(TurnedPictures, ExifSetsThemUpright) {
   const cv::Mat upright = ramps(true);
   cv::Mat sideways;
   cv::Mat upside_down;
   cv::rotate(upright, sideways, cv::ROTATE_90_COUNTERCLOCKWISE);
   cv::rotate(upright, upside_down, cv::ROTATE_180);
-  for (const std::string name : {"a.jpg", "a.png", "a.webp"}) {
-    for (const auto& [stored, tag] : {std::pair{sideways, 6}, {upside_down, 3}}) {
-      const std::string file = write(name, with_orientation(read(encode(stored, 8, name)), static_cast<char>(tag)));
-      EXPECT_LT(error_of(file, upright), 8) << name << " with orientation " << tag;
-    }
+  const std::string name = "a." + GetParam();
+  for (const auto& [stored, tag] : {std::pair{sideways, 6}, {upside_down, 3}}) {
+    const std::string file = write(name, with_orientation(read(encode(stored, 8, name)), static_cast<char>(tag)));
+    EXPECT_LT(error_of(file, upright), 8) << "orientation " << tag;
   }
 }
 

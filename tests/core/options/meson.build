@@ -4,5 +4,5 @@ test(
 )
 
 options_page = executable('options-page', 'options_page.cpp', dependencies: [rpca_dep, fmt_dep], override_options: test_options)
-printed_page = custom_target(output: 'options.md', command: options_page, capture: true)
+printed_page = custom_target(output: 'options.md', command: options_page, capture: true, build_by_default: true)
 test('options-page-is-current', find_program('diff'), args: ['-u', files('../../../docs/options.md'), printed_page])
