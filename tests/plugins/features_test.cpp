@@ -487,18 +487,7 @@ TEST_F(Files, TheSaveSignalWaitsForTheSolveAndTheStreamDoesNot) {
 }
 
 TEST_F(Files, TheDebugLogGivesEachDecision) {
-  struct Log {
-    std::mutex mutex;
-    std::string text;
-  } log;
-  const GstLogFunction keep = [](GstDebugCategory* category, GstDebugLevel, const gchar*, const gchar*, gint, GObject*,
-                                 GstDebugMessage* message, gpointer data) {
-    if (gst_debug_category_get_name(category) != std::string_view{"rpca"}) return;
-    const std::lock_guard lock{static_cast<Log*>(data)->mutex};
-    static_cast<Log*>(data)->text += std::string{gst_debug_message_get(message)} + '\n';
-  };
-  gst_debug_remove_log_function(gst_debug_log_default);
-  gst_debug_add_log_function(keep, &log, nullptr);
+  testing::internal::CaptureStderr();
   gst_debug_set_threshold_for_name("rpca", GST_LEVEL_DEBUG);
   {
     const SyntheticScene scene{{.width = 96, .height = 72, .cuts = {4}}};
@@ -509,12 +498,11 @@ TEST_F(Files, TheDebugLogGivesEachDecision) {
     pipeline.flush();
   }
   gst_debug_unset_threshold_for_name("rpca");
-  gst_debug_remove_log_function(keep);
-  gst_debug_add_log_function(gst_debug_log_default, nullptr, nullptr);
+  const std::string log = testing::internal::GetCapturedStderr();
   for (const char* line : {"input caps video/x-raw", "output caps video/x-raw", "latency of 0:00:00.2",
                            "new model for 96x72", "solve 1 took", "scene change", "posting scene-change",
                            "saving the model", "dropping 5 held frames", "saved the model"}) {
-    EXPECT_NE(log.text.find(line), std::string::npos) << line << " is not in:\n" << log.text;
+    EXPECT_NE(log.find(line), std::string::npos) << line << " is not in:\n" << log;
   }
 }
 
