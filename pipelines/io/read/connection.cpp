@@ -4,8 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "io/frames/convert.hpp"
-
 namespace rpca::io {
 namespace {
 
@@ -146,7 +144,7 @@ Arrival Connection::poll() {
   }
   last_frame_ = Clock::now();
   const double time = to_seconds(decoded->best_effort_timestamp, AV_TIME_BASE_Q);
-  VideoFrame frame = from_decoded(std::move(decoded));
+  VideoFrame frame = decoder_->to_video_frame(std::move(decoded));
   // Only these two state their rate in the stream.
   const AVCodecContext& codec = decoder_->context();
   const bool stated =

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "rpca/format.hpp"
+#include "io/frames/convert.hpp"
 
 namespace rpca::io {
 
@@ -34,6 +34,16 @@ Owned<AVFrame> Decoder::receive() {
     if (result >= 0) return frame;
   }
   return nullptr;
+}
+
+// GStreamer gives the 4:2:2 of webcams as I420, by leaving out every other row of chroma. A camera's model should fit
+// the elements and the command alike.
+VideoFrame Decoder::to_video_frame(Owned<AVFrame> decoded) const {
+  if (context_->codec_id == AV_CODEC_ID_MJPEG && decoded->format == AV_PIX_FMT_YUVJ422P) {
+    decoded->format = AV_PIX_FMT_YUVJ420P;
+    for (const int plane : {1, 2}) decoded->linesize[plane] *= 2;
+  }
+  return from_decoded(std::move(decoded));
 }
 
 }  // namespace rpca::io

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "io/frames/libav.hpp"
+#include "io/frames/video_frame.hpp"
 
 namespace rpca::io {
 
@@ -16,6 +16,8 @@ class Decoder {
   void send(const AVPacket* packet);
   /// Null if it needs another packet, or has ended.
   [[nodiscard]] Owned<AVFrame> receive();
+  /// What receive() gave for a video, in the format that the engine is to get.
+  [[nodiscard]] VideoFrame to_video_frame(Owned<AVFrame> decoded) const;
   /// Forgets all packets so far, and the end.
   void flush() { avcodec_flush_buffers(context_.get()); }
 

@@ -2,7 +2,6 @@
 #include <span>
 #include <utility>
 
-#include "io/frames/convert.hpp"
 #include "io/frames/orientation.hpp"
 #include "io/read/damage_check.hpp"
 #include "io/read/decoder.hpp"
@@ -36,8 +35,8 @@ class Playhead {
     InputFacts facts{.name = {}, .repeatable = file.pb != nullptr && avio_size(file.pb) > 0};
     facts.duration = to_seconds(file.duration, AV_TIME_BASE_Q);
     // A file whose clock starts late may state its end for its length.
-    if (const double start = to_seconds(file.start_time, AV_TIME_BASE_Q); start < facts.duration)
-      facts.duration -= start;
+    const double start = to_seconds(file.start_time, AV_TIME_BASE_Q);
+    if (start < facts.duration) facts.duration -= start;
     if (video_->duration > 0) facts.duration = to_seconds(video_->duration, video_->time_base);
     if (given_rate_ > 0) facts.duration *= av_q2d(stated_rate_) / given_rate_;
     if (sound_ != nullptr) {
@@ -129,7 +128,7 @@ class Playhead {
     const double duration = stated > 0 ? stated : 1 / av_q2d(rate);
     const double time = clock_.time_of(to_seconds(decoded->best_effort_timestamp, video_->time_base), duration);
     decoded->sample_aspect_ratio = av_guess_sample_aspect_ratio(&demuxer_.file(), video_, decoded.get());
-    VideoFrame frame = turned(from_decoded(std::move(decoded)), orientation_of(*video_));
+    VideoFrame frame = turned(decoder_->to_video_frame(std::move(decoded)), orientation_of(*video_));
     frame.set_rate(rate);
     frame.time = given_rate_ > 0 ? static_cast<double>(frames_++) / given_rate_ : time;
     frame.duration = duration;

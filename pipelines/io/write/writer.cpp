@@ -75,8 +75,9 @@ class Writer::Impl {
   }
 
   void put(VideoFrame frame) {
-    if (options_.content == Content::kDifference && is_image_extension(options_.extension))
+    if (options_.content == Content::kDifference && is_image_extension(options_.extension)) {
       frame = with_zero_at_mid_grey(frame);
+    }
     if (kind_ == nullptr) return write_tiff(descriptor_, frame);
     if (!muxer_) start(frame.info());
     end_ = frame.time + frame.duration;

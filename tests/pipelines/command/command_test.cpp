@@ -164,6 +164,13 @@ TEST_F(Command, TheElementGivesTheSameMasksForTheSameLookAhead) {
   EXPECT_TRUE(ours == contents("theirs"));
 }
 
+TEST_F(Command, AModelOfAWebcamFitsBothTheElementAndTheCommand) {
+  ffmpeg("-i in.y4m -c:v mjpeg -pix_fmt yuvj422p in.avi");
+  succeed("gst-launch-1.0 -q filesrc location=in.avi ! avidemux ! jpegdec ! rpca save-model=model ! fakesink");
+  succeed("rpca split in.avi --load-model model --mask m.mkv");
+  EXPECT_GT(score_mask(frame_of(read_whole("m.mkv").at(40)), scene.mask(40)).f(), 0.8);
+}
+
 TEST_F(Command, OnlyAWindowStartsGStreamer) {
   succeed("GST_DEBUG=GST_INIT:4 rpca split in.y4m --background b.mp4");
   EXPECT_GT(occurrences(run("GST_DEBUG=GST_INIT:4 DISPLAY= rpca split in.y4m --end 0.1 --show").err, "GST_INIT"), 0);
