@@ -41,7 +41,7 @@ double CameraClock::time_of(double stamp) {
   const auto now = std::chrono::steady_clock::now();
   const double expected = latest_ + std::chrono::duration<double>{now - last_arrival_.value_or(now)}.count();
   double time = stamp + offset_;
-  if (!(time > latest_ - kLongestReorder && time < expected + kLongestLead)) time = expected;
+  if (std::isnan(time) || time < latest_ - kLongestReorder || time > expected + kLongestLead) time = expected;
   if (!std::isnan(stamp)) offset_ = time - stamp;
   last_arrival_ = now;
   latest_ = std::max(latest_, time);

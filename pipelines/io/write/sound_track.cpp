@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 namespace rpca::io {
 namespace {
@@ -17,6 +18,17 @@ void give_places(AVChannelLayout& layout) {
   av_channel_layout_default(&layout, count);
   if (layout.order != AV_CHANNEL_ORDER_NATIVE && count < 64)
     av_channel_layout_from_mask(&layout, (std::uint64_t{1} << count) - 1);
+}
+
+// Damaged floating-point sound may hold anything, and the AAC encoder gives up on NaN or infinity.
+void mute_wild_samples(AVFrame& frame) {
+  constexpr float kWildest = 100;  // full scale is 1
+  if (frame.format != AV_SAMPLE_FMT_FLTP) return;
+  for (std::uint8_t* channel : std::span(frame.extended_data, frame.ch_layout.nb_channels)) {
+    std::ranges::replace_if(
+        std::span(reinterpret_cast<float*>(channel), frame.nb_samples),
+        [](float x) { return !(std::abs(x) < kWildest); }, 0.0F);
+  }
 }
 
 }  // namespace
@@ -92,6 +104,7 @@ void SoundTrack::encode_until(std::int64_t end, bool last) {
     const Owned<AVFrame> frame =
         new_samples(static_cast<int>(std::min<std::int64_t>(end - written_, encoder_->frame_size)));
     check(av_audio_fifo_read(queue_.get(), reinterpret_cast<void**>(frame->extended_data), frame->nb_samples));
+    mute_wild_samples(*frame);
     frame->pts = written_;
     written_ += frame->nb_samples;
     muxer_.encode(*encoder_, frame.get(), stream_);

@@ -49,6 +49,14 @@ TEST_F(Sound, AnyRateAndNumberOfChannelsIsKept) {
   }
 }
 
+TEST_F(Sound, SamplesThatAreNoNumbersDoNotCostTheOutput) {
+  ffmpeg("-i in.y4m -f lavfi -i sine=d=2 -c:v mpeg4 -c:a pcm_f32le in.mov");
+  std::string bytes = contents("in.mov");
+  write_bytes("in.mov", bytes.replace(bytes.size() / 2, 8, 8, '\xff'));
+  copy({.location = "in.mov"}, "a.mp4");
+  EXPECT_NEAR(listen("a.mp4").length, 2, 0.06);
+}
+
 TEST_F(Sound, ItIsCutWithTheFramesAndStaysInStep) {
   write("in.y4m", walker("I420", 64, 48, 50));
   // The sound begins 2.5 s after the first frame.
