@@ -372,7 +372,7 @@ TEST_F(Live, SplitKeepsACamerasOtherOutputsWhenOneFails) {
 TEST_F(Live, TheRecipeStreamsTheBackgroundOnWithoutTheIntruder) {
   start_camera("h264");
   const Port served;
-  const std::string path = "PATH=" + fs::path{RPCA_COMMAND}.parent_path().string() + ":/usr/bin:/bin";
+  const std::string path = "PATH=" + fs::path{RPCA_COMMAND}.parent_path().string() + ":" + std::getenv("PATH");
   rpca.emplace(Words{"env", path, fs::path{RPCA_RECIPES} / "stream-background.sh", address(), served.number()},
                folder / "rpca");
   warm_up();
