@@ -34,14 +34,12 @@ repeat() {
   gst-launch-1.0 -q filesrc location=joined.ts ! tsdemux ! h264parse ! mp4mux ! filesink location="$1.mp4"
 }
 
-# Prints the seconds that the command takes.
+# Prints the seconds of CPU time that the command takes, over all its threads.
 best() {
-  local run start
+  local run TIMEFORMAT='%U %S'
   for ((run = 0; run < ${RUNS:-3}; run++)); do
-    start=$(date +%s%N)
-    "$@" >&2 || exit
-    echo $((($(date +%s%N) - start) / 1000000))
-  done | sort -n | awk 'NR == 1 { printf "%.2f", $1 / 1000 }'
+    { time "$@" >&4 2>&4; } 4>&2 2>&1 || exit
+  done | awk '{ print $1 + $2 }' | sort -n | awk 'NR == 1 { printf "%.2f", $1 }'
 }
 
 # report CASE OURS ALONE WHAT_RAN_ALONE
