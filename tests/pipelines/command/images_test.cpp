@@ -88,6 +88,16 @@ TEST_F(Images, PngAndTiffAreLosslessAtEveryDepth) {
   }
 }
 
+TEST_F(Images, AMaskGivesAPngOfHalfTheUsualSize) {
+  const SyntheticScene scene{{.width = 1280, .height = 720, .actors = {crossing(0, 1)}}};
+  const Frame mask = scene.mask(10);
+  const Pictures masks{{io::FrameInfo{mask.format()}, mask.view()}};
+  write("usual.png", masks);
+  write("mask.png", masks, io::Content::kMask);
+  EXPECT_TRUE(same_pixels(read_whole("mask.png"), masks));
+  EXPECT_LT(2 * fs::file_size("mask.png"), fs::file_size("usual.png"));
+}
+
 TEST_F(Images, OtherProgramsReadOursAndWeTheirs) {
   const Pictures deep = shots("GRAY16_LE", 1);
   write("ours.png", deep);
