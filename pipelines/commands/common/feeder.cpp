@@ -1,24 +1,58 @@
 #include "commands/common/feeder.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <fstream>
 #include <iterator>
 #include <utility>
 
 #include "cli/console.hpp"
 #include "cli/signals.hpp"
 #include "commands/common/input.hpp"
+#include "io/frames/convert.hpp"
 
 namespace rpca::cli {
 namespace {
 
 constexpr double kSmallClip = 64 << 20;  // bytes, decoded
 
+// From the header that docs/model-file.md describes. What is wrong with the file is left for the session to say.
+std::optional<VideoFormat> format_of_model(const std::filesystem::path& path) {
+  struct {
+    std::array<char, 12> magic_and_version;
+    std::int32_t width, height, full_range, samples;
+    std::array<char, 16> pixel;
+  } header{};
+  std::error_code ignored;
+  // The last byte stays 0, and ends the name.
+  if (is_regular_file(path, ignored)) std::ifstream{path}.read(reinterpret_cast<char*>(&header), sizeof header - 1);
+  const auto pixel = std::ranges::find(pixel_formats(), std::string_view{header.pixel.data()}, &PixelFormat::name);
+  if (pixel == pixel_formats().end()) return std::nullopt;
+  return VideoFormat{&*pixel, header.width, header.height, header.full_range != 0};
+}
+
+// Decoders give the same video in different formats: JPEG as RGB or as YUV, and YUV with or without its range. A model
+// that another release or the element saved must still fit, as long as that costs neither colour nor depth.
+io::VideoFrame in_format_of(const std::optional<VideoFormat>& model, const io::VideoFrame& frame) {
+  const auto kind = [](const VideoFormat& format) {
+    return std::array{format.width, format.height, format.pixel->component_count(), format.pixel->element_bytes()};
+  };
+  if (!model || kind(*model) != kind(frame.format())) return frame;
+  io::FrameInfo info = frame.info().as(model->pixel->name);
+  if (!frame.info().is(ColourModel::kYuv)) info.format = *model;
+  io::VideoFrame result = convert(frame, info);
+  // A decoder that misses the range gives the same values, so they are not scaled.
+  result.set_full_range(model->full_range);
+  return result;
+}
+
 }  // namespace
 
 Feeder::Feeder(std::unique_ptr<io::Reader> input, Opener reopen, const Settings& settings)
     : input_{std::move(input)},
       reopen_{std::move(reopen)},
+      model_format_{format_of_model(settings.load_model)},
       session_{settings, {.read_picture = [this](const std::string& path, const VideoFormat& format) {
                  io::FrameInfo wanted = info_;  // for its matrix
                  wanted.format = format;
@@ -82,7 +116,7 @@ bool Feeder::hold_next() {
     damage_ = std::current_exception();
   }
   input_ended_ = !frame;
-  if (frame) held_.push_back(std::move(*frame));
+  if (frame) held_.push_back(in_format_of(model_format_, *frame));
   return !input_ended_;
 }
 
@@ -92,7 +126,8 @@ std::optional<io::VideoFrame> Feeder::later_frame() {
     return has_one && session_.fits(held_[previewed_].format()) ? std::optional{held_[previewed_++]} : std::nullopt;
   }
   try {
-    return scout_ ? scout_->next() : std::nullopt;
+    const std::optional<io::VideoFrame> frame = scout_ ? scout_->next() : std::nullopt;
+    return frame ? std::optional{in_format_of(model_format_, *frame)} : std::nullopt;
   } catch (const io::DamagedInput&) {
     return std::nullopt;  // the first reader reports it when it gets there
   }

@@ -51,7 +51,8 @@ class Feeder {
 
   std::unique_ptr<io::Reader> input_;
   Opener reopen_;
-  io::FrameInfo info_;  // of the frames that the session was begun for
+  std::optional<VideoFormat> model_format_;  // of --load-model
+  io::FrameInfo info_;                       // of the frames that the session was begun for
   Session session_;
   std::vector<MotionEvent> cut_events_;
   bool learning_ = true;

@@ -57,6 +57,8 @@ class VideoFrame {
   /// A new frame, not cleared, with this one's place in the stream.
   [[nodiscard]] VideoFrame sibling(const FrameInfo& info) const;
   void set_rate(AVRational rate) { info_.rate = rate; }
+  /// Changes what the values of YUV mean, and not the values.
+  void set_full_range(bool full) { info_.format.full_range = full || !info_.is(ColourModel::kYuv); }
 
   double time = 0;           ///< seconds since the input's first frame; always rising
   double duration = 0;       ///< seconds; above 0

@@ -171,6 +171,28 @@ TEST_F(Command, AModelOfAWebcamFitsBothTheElementAndTheCommand) {
   EXPECT_GT(score_mask(frame_of(read_whole("m.mkv").at(40)), scene.mask(40)).f(), 0.8);
 }
 
+// Each pair is one video as two decoders give it. One frame is too few to learn from, so the model has to fit.
+TEST_F(Command, AModelFitsTheSameVideoInAnotherPixelFormatOrRange) {
+  ffmpeg("-i in.y4m -q:v 1 f%d.jpg -pix_fmt yuvj420p full.y4m -pix_fmt yuv444p 444.y4m -pix_fmt gray grey.y4m");
+  ffmpeg("-i f%d.jpg f%d.png -c:v ffv1 -pix_fmt bgra bgra.mkv");
+  std::string unmarked = contents("full.y4m");
+  write_bytes("unmarked.y4m", unmarked.replace(unmarked.find("=FULL"), 5, "=LIMITED"));
+  for (const auto& [saved, loaded] : {std::pair{"f%d.png", "f%d.jpg"},
+                                      {"f%d.png", "bgra.mkv"},
+                                      {"full.y4m", "f%d.png"},
+                                      {"in.y4m", "444.y4m"},
+                                      {"unmarked.y4m", "full.y4m"}}) {
+    succeed(fmt::format("rpca split {} --frame-rate 10 --save-model model --background a.y4m --overwrite", saved));
+    succeed(
+        fmt::format("rpca split {} --frame-rate 10 --start 4 --end 4.1 --load-model model --background b.y4m --mask "
+                    "m.png --overwrite",
+                    loaded));
+    EXPECT_GT(score_mask(frame_of(read_whole("m.png").at(0)), scene.mask(40)).f(), 0.8) << loaded;
+    EXPECT_LT(difference(read_whole("b.y4m"), {read_whole("a.y4m").at(40)}), 1.5) << loaded;
+  }
+  fail("rpca split grey.y4m --load-model model --mask m.mkv", 1, "and the video is 160x120 GRAY8");
+}
+
 TEST_F(Command, OnlyAWindowStartsGStreamer) {
   succeed("GST_DEBUG=GST_INIT:4 rpca split in.y4m --background b.mp4");
   EXPECT_GT(occurrences(run("GST_DEBUG=GST_INIT:4 DISPLAY= rpca split in.y4m --end 0.1 --show").err, "GST_INIT"), 0);
