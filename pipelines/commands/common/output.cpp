@@ -5,13 +5,12 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <deque>
-#include <future>
 #include <thread>
 #include <utility>
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
+#include "io/frames/worker.hpp"
 #include "io/read/names.hpp"
 
 namespace rpca::cli {
@@ -89,26 +88,26 @@ class SequenceOutput final : public Output {
   SequenceOutput& operator=(const SequenceOutput&) = delete;
 
   ~SequenceOutput() override {
-    jobs_.clear();
+    jobs_.wait();
     std::error_code ignored;
     if (!earlier_.empty()) fs::remove_all(folder_, ignored);
     if (made_folder_) fs::remove(folder_, ignored);  // only if it is empty
   }
 
   void write(const io::VideoFrame& frame) override {
-    wait_until_left(std::clamp(std::thread::hardware_concurrency(), 1U, 8U));
+    while (jobs_.pending() > threads_) jobs_.pop();
     const fs::path path = folder_ / name_.file_name(frame.number >= 0 ? frame.number : frames_);
     ++frames_;
-    jobs_.push_back(std::async(std::launch::async, [this, frame, path] {
+    jobs_.push([this, frame, path] {
       FileClaims unclaimed{false};
       FileOutput image{path, unclaimed, {io::lower_case_extension(path), content_}};
       image.write(frame);
       image.finish(Ending::kComplete);
-    }));
+    });
   }
 
   void finish(Ending ending) override {
-    wait_until_left(0);
+    while (jobs_.pending() > 0) jobs_.pop();
     const std::vector<fs::path> earlier = std::exchange(earlier_, {});
     if (earlier.empty()) return;
     if (ending == Ending::kPartial) {
@@ -123,21 +122,14 @@ class SequenceOutput final : public Output {
   }
 
  private:
-  void wait_until_left(std::size_t count) {
-    while (jobs_.size() > count) {
-      std::future<void> job = std::move(jobs_.front());
-      jobs_.pop_front();
-      job.get();
-    }
-  }
-
   io::Content content_;
   io::NumberedName name_;
   fs::path folder_;
   std::vector<fs::path> earlier_;
   bool made_folder_ = false;
   std::int64_t frames_ = 0;
-  std::deque<std::future<void>> jobs_;
+  std::size_t threads_ = std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
+  io::Worker<void> jobs_{threads_};
 };
 
 }  // namespace

@@ -4,18 +4,22 @@
 #include <deque>
 #include <functional>
 #include <future>
-#include <memory>
 #include <mutex>
 #include <thread>
 #include <utility>
+#include <vector>
 
 namespace rpca::io {
 
-/// A thread that runs jobs in order, so that reading, splitting and writing overlap. Jobs that have not begun when it
-/// is destroyed are dropped.
+/// Threads that begin jobs in order, so that reading, splitting and writing overlap. Jobs that have not begun when it
+/// is destroyed may be dropped.
 template <class Result>
 class Worker {
  public:
+  explicit Worker(std::size_t threads = 1) {
+    while (threads_.size() < threads) threads_.emplace_back([this](const std::stop_token& stop) { run(stop); });
+  }
+
   void push(std::function<Result()> job) {
     const std::scoped_lock lock{mutex_};
     results_.push_back(jobs_.emplace_back(std::move(job)).get_future());
@@ -34,6 +38,12 @@ class Worker {
     results_.pop_front();
     return oldest.get();
   }
+  /// Forgets the oldest job, which still runs.
+  void drop() { results_.pop_front(); }
+  /// For all jobs. Their results stay.
+  void wait() const {
+    for (const std::future<Result>& result : results_) result.wait();
+  }
 
  private:
   void run(const std::stop_token& stop) {
@@ -51,7 +61,7 @@ class Worker {
   std::mutex mutex_;  // guards the jobs
   std::deque<std::packaged_task<Result()>> jobs_;
   std::condition_variable_any wake_;
-  std::jthread thread_{[this](const std::stop_token& stop) { run(stop); }};
+  std::vector<std::jthread> threads_;
 };
 
 }  // namespace rpca::io

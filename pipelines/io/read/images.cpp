@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <deque>
 #include <fstream>
-#include <future>
 #include <utility>
 
 #include "io/frames/convert.hpp"
 #include "io/frames/orientation.hpp"
 #include "io/frames/tiff.hpp"
+#include "io/frames/worker.hpp"
 #include "io/read/decoder.hpp"
 #include "io/read/names.hpp"
 #include "io/read/source.hpp"
@@ -75,11 +74,11 @@ class Images final : public Source {
  public:
   Images(std::vector<fs::path> files, const ReadOptions& options)
       : rate_{options.frame_rate > 0 ? options.frame_rate : av_q2d(FrameInfo{}.rate)} {
-    add_pages(0, pages_of(files[0]));
     // Microscopes split a long stack over several files. If the first is no stack, the others are not opened to see.
-    const bool stacks = images_.size() > 1;
-    for (std::size_t file = 1; file < files.size(); ++file)
-      add_pages(file, stacks ? pages_of(files[file]) : kFirstPage);
+    const bool stacks = pages_of(files[0]).size() > 1;
+    for (const fs::path& file : files) {
+      for (const std::uint64_t page : stacks ? pages_of(file) : kFirstPage) images_.push_back({file, page});
+    }
     if (files.size() > 1 && !stacks) numbers_ = sequence_numbers(files);
     facts = {.name = options.location, .repeatable = true, .duration = static_cast<double>(images_.size()) / rate_};
     facts.files = std::move(files);
@@ -94,7 +93,7 @@ class Images final : public Source {
     if (unreadable_ == 0) return arrival;
     arrival.damage = images_.size() == 1 ? first_cause_
                                          : fmt::format("{} of {} images could not be read, first '{}': {}", unreadable_,
-                                                       images_.size(), file(first_unreadable_).string(), first_cause_);
+                                                       images_.size(), first_unreadable_, first_cause_);
     return arrival;
   }
 
@@ -103,32 +102,24 @@ class Images final : public Source {
         static_cast<std::size_t>(std::clamp(time * rate_, 0.0, static_cast<double>(images_.size() - 1)));
     const bool moves = position_ < target;
     for (; position_ < target; ++position_) {
-      if (!ahead_.empty()) ahead_.pop_front();
+      if (ahead_.pending() > 0) ahead_.drop();
     }
     return moves;
   }
 
  private:
   struct Place {
-    std::size_t file;
+    std::string file;
     std::uint64_t page;
   };
 
-  void add_pages(std::size_t file, const std::vector<std::uint64_t>& pages) {
-    for (const std::uint64_t page : pages) images_.push_back({file, page});
-  }
-
-  [[nodiscard]] const fs::path& file(std::size_t index) const { return facts.files[images_[index].file]; }
-
   std::optional<VideoFrame> take_next() {
-    for (std::size_t i = position_ + ahead_.size(); ahead_.size() < kDecodedAtOnce && i < images_.size(); ++i) {
-      ahead_.push_back(std::async(std::launch::async, read_image, file(i), images_[i].page));
+    for (std::size_t i = position_ + ahead_.pending(); ahead_.pending() < kDecodedAtOnce && i < images_.size(); ++i) {
+      ahead_.push([image = images_[i]] { return read_image(image.file, image.page); });
     }
-    std::future<VideoFrame> reading = std::move(ahead_.front());
-    ahead_.pop_front();
     const std::size_t index = position_++;
     try {
-      VideoFrame frame = reading.get();
+      VideoFrame frame = ahead_.pop();
       frame.set_rate(to_fraction(rate_));
       frame.duration = 1 / rate_;
       frame.time = static_cast<double>(index) / rate_;
@@ -137,7 +128,7 @@ class Images final : public Source {
     } catch (const std::bad_alloc&) {
       throw;
     } catch (const std::exception& error) {
-      if (unreadable_++ == 0) std::tie(first_unreadable_, first_cause_) = std::pair{index, error.what()};
+      if (unreadable_++ == 0) std::tie(first_unreadable_, first_cause_) = std::pair{images_[index].file, error.what()};
       return std::nullopt;
     }
   }
@@ -146,9 +137,9 @@ class Images final : public Source {
   std::vector<std::int64_t> numbers_;
   std::vector<Place> images_;
   std::size_t position_ = 0;
-  std::deque<std::future<VideoFrame>> ahead_;  // from position_ on
+  Worker<VideoFrame> ahead_{kDecodedAtOnce};  // from position_ on
   int unreadable_ = 0;
-  std::size_t first_unreadable_ = 0;
+  std::string first_unreadable_;
   std::string first_cause_;
 };
 

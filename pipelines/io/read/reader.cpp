@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
-#include <deque>
 #include <iterator>
 #include <utility>
 
@@ -120,19 +119,17 @@ class Excerpt final : public Reader {
   }
 
   void jump(double time) {
-    while (worker_.pending() > 0) ready_.push_back(worker_.pop());
+    worker_.wait();
     if (past_end_ || ended_ || !source_->skip_to(time)) return;
-    ready_.clear();
+    while (worker_.pending() > 0) worker_.drop();
     ahead_ = 0;  // a caller that jumps about wants few frames at each place
   }
 
   std::optional<VideoFrame> pull() {
     while (!ended_ && !options_.stop()) {
-      while (ready_.size() + worker_.pending() <= ahead_) worker_.push([this] { return source_->read(); });
+      while (worker_.pending() <= ahead_) worker_.push([this] { return source_->read(); });
       ahead_ = std::min(ahead_ + 1, kMostAhead);
-      if (ready_.empty()) ready_.push_back(worker_.pop());
-      Arrival arrival = std::move(ready_.front());
-      ready_.pop_front();
+      Arrival arrival = worker_.pop();
       pass_on(arrival);
       if (!arrival.frame || arrival.frame->time <= last_time_) continue;
       last_time_ = arrival.frame->time;
@@ -165,8 +162,7 @@ class Excerpt final : public Reader {
   InputFacts facts_;
   FrameInfo info_;
   std::unique_ptr<Source> source_;
-  Worker<Arrival> worker_;     // after the source, which it uses
-  std::deque<Arrival> ready_;  // these come before the worker's
+  Worker<Arrival> worker_;  // after the source, which it uses
   std::size_t ahead_ = 0;
 
   std::optional<VideoFrame> first_;
