@@ -1,6 +1,6 @@
 #include "cli/manual.hpp"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <vector>
@@ -11,12 +11,6 @@ namespace {
 constexpr std::string_view kPurpose = "split fixed-camera video into background and foreground";
 constexpr std::size_t kLineWidth = 100;
 constexpr std::size_t kHelpColumn = 28;
-
-std::string join(const std::vector<std::string>& words, std::string_view separator) {
-  std::string text;
-  for (const std::string& word : words) text += fmt::format("{}{}", text.empty() ? "" : separator, word);
-  return text;
-}
 
 std::string synopsis(const Usage& usage) {
   std::string text = program_name() + " " + usage.name;
@@ -30,7 +24,7 @@ std::string spelling(const Flag& flag) {
 
 std::string explanation(const Flag& flag) {
   std::string text = flag.help;
-  if (!flag.choices.empty()) text += fmt::format(" One of {}.", join(flag.choices, ", "));
+  if (!flag.choices.empty()) text += fmt::format(" One of {}.", fmt::join(flag.choices, ", "));
   if (!flag.default_text.empty()) text += fmt::format(" Default: {}.", flag.default_text);
   return text;
 }
@@ -90,9 +84,9 @@ std::string bash_completion(std::span<const Usage> usages) {
     for (const Flag& flag : usage.flags) {
       flags.push_back("--" + flag.name);
       if (flag.choices.empty()) continue;
-      cases += fmt::format("    '{} --{} '*) words='{}' ;;\n", usage.name, flag.name, join(flag.choices, " "));
+      cases += fmt::format("    '{} --{} '*) words='{}' ;;\n", usage.name, flag.name, fmt::join(flag.choices, " "));
     }
-    cases += fmt::format("    '{} '*' -'*) words='{}' ;;\n", usage.name, join(flags, " "));
+    cases += fmt::format("    '{} '*' -'*) words='{}' ;;\n", usage.name, fmt::join(flags, " "));
   }
   return fmt::format(R"(# bash completion for rpca
 _rpca() {{
@@ -104,7 +98,7 @@ _rpca() {{
 }}
 complete -o default -F _rpca rpca
 )",
-                     cases, join(commands, " "));
+                     cases, fmt::join(commands, " "));
 }
 
 }  // namespace
@@ -114,7 +108,7 @@ std::string help_page(const Usage& usage) {
   for (const Flag& argument : usage.arguments) page += help_row(argument.value_name, explanation(argument));
   page += "\nOptions:\n";
   for (const Flag& flag : usage.flags) page += help_row(spelling(flag), explanation(flag));
-  if (!usage.examples.empty()) page += fmt::format("\nExamples:\n  {}\n", join(usage.examples, "\n  "));
+  if (!usage.examples.empty()) page += fmt::format("\nExamples:\n  {}\n", fmt::join(usage.examples, "\n  "));
   return page;
 }
 

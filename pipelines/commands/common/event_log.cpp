@@ -1,12 +1,10 @@
 #include "commands/common/event_log.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/chrono.h>
 #include <unistd.h>
 
-#include <array>
 #include <cmath>
-#include <ctime>
 #include <fstream>
 #include <stdexcept>
 
@@ -68,11 +66,7 @@ void EventLog::note_frame(double time) {
 
 std::string EventLog::wall_clock(double time) const {
   const std::int64_t milliseconds = std::llround(1000 * (wall_offset_.count() + time));
-  const std::time_t seconds = milliseconds / 1000;
-  std::tm parts{};
-  std::array<char, 32> text{};
-  static_cast<void>(std::strftime(text.data(), text.size(), "%FT%T", gmtime_r(&seconds, &parts)));
-  return fmt::format("{}.{:03}Z", text.data(), milliseconds % 1000);
+  return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(milliseconds / 1000), milliseconds % 1000);
 }
 
 void EventLog::write(const MotionEvent& event, std::string_view recording) {

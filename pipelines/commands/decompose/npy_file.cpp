@@ -2,28 +2,22 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <strings.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <array>
 #include <fstream>
 
+#include "io/read/names.hpp"
+
 namespace rpca::cli {
-namespace {
 
-bool has_extension(const std::filesystem::path& path, const char* extension) {
-  return strcasecmp(path.extension().c_str(), extension) == 0;
-}
-
-}  // namespace
-
-bool has_npy_name(const std::filesystem::path& path) { return has_extension(path, ".npy"); }
+bool has_npy_name(const std::filesystem::path& path) { return io::lower_case_extension(path) == ".npy"; }
 
 bool is_array_file(const std::filesystem::path& path) {
   // The others are refused, but in words that make sense for an array.
   for (const char* extension : {".npy", ".npz", ".mat", ".csv"}) {
-    if (has_extension(path, extension)) return true;
+    if (io::lower_case_extension(path) == extension) return true;
   }
   std::error_code ignored;
   if (!is_regular_file(path, ignored)) return false;

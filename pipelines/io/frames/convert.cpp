@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <opencv2/core/affine.hpp>
 #include <opencv2/imgproc.hpp>
 #include <utility>
 
@@ -64,26 +65,17 @@ cv::Matx44d deep_yuv_to_rgb(const FrameInfo& info) {
   const bool full = info.format.full_range;
   const double luma = full ? 1 : 65535.0 / (219 << 8);
   const double chroma = (full ? 224.0 / 255 : 257.0 / 256) / 65536;
-  const cv::Matx44d mix{luma,
+  const cv::Matx33d mix{luma,
                         0,
-                        chroma * table[0],
-                        0,  //
+                        chroma * table[0],  // R
                         luma,
                         -chroma * table[2],
-                        -chroma * table[3],
-                        0,  //
+                        -chroma * table[3],  // G
                         luma,
                         chroma * table[1],
-                        0,
-                        0,  //
-                        0,
-                        0,
-                        0,
-                        1};
-  cv::Matx44d centre = cv::Matx44d::eye();
-  centre(0, 3) = full ? 0 : -(16 << 8);
-  centre(1, 3) = centre(2, 3) = -(128 << 8);
-  return mix * centre;
+                        0};  // B
+  const cv::Vec3d black{full ? 0.0 : 16 << 8, 128 << 8, 128 << 8};
+  return cv::Affine3d{mix, -(mix * black)}.matrix;
 }
 
 Owned<AVFrame> repack(const AVFrame& source, const Layout& from, AVPixelFormat pixel) {

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cstring>
 #include <functional>
 #include <string_view>
-#include <utility>
 
 namespace rpca::io {
 namespace {
@@ -29,32 +29,15 @@ std::optional<std::int64_t> number_between(std::string_view name, std::string_vi
   return std::stoll(std::string{digits});
 }
 
-// Sorts as the name does, but with each run of digits as a number: its length, then its digits.
-std::string natural_key(std::string_view name) {
-  std::string key;
-  while (!name.empty()) {
-    std::string_view digits = name.substr(0, name.find_first_not_of(kDigits));
-    if (digits.empty()) key += name[0];
-    name.remove_prefix(std::max<std::size_t>(digits.size(), 1));
-    if (digits.empty()) continue;
-    digits.remove_prefix(std::min(digits.find_first_not_of('0'), digits.size()));
-    key += fmt::format("{:03}{}", digits.size(), digits);
-  }
-  return key;
-}
-
 std::vector<fs::path> list(const fs::path& folder, const std::function<bool(const std::string&)>& wanted) {
-  std::vector<std::pair<std::string, std::string>> names;
+  std::vector<fs::path> files;
   std::error_code error;
   for (const auto& entry : fs::directory_iterator{folder.empty() ? "." : folder, error}) {
     const std::string name = entry.path().filename();
-    if (wanted(name) && !entry.is_directory(error)) names.emplace_back(natural_key(name), name);
+    if (wanted(name) && !entry.is_directory(error)) files.push_back(folder / name);
   }
   if (error == std::errc::permission_denied) throw std::system_error(error, "cannot read '" + folder.string() + "'");
-  std::ranges::sort(names);
-  std::vector<fs::path> files;
-  files.reserve(names.size());
-  for (const auto& [key, name] : names) files.push_back(folder / name);
+  std::ranges::sort(files, [](const fs::path& a, const fs::path& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
   return files;
 }
 
