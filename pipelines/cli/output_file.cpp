@@ -93,14 +93,14 @@ void FileClaims::claim_to_append(const fs::path& output) {
   if (output != "-" && fs::is_directory(status_of(output))) refuse(output, "is a folder, not a file");
 }
 
-OutputFile::OutputFile(fs::path name, FileClaims& claims)
+OutputFile::OutputFile(fs::path name, FileClaims& claims, bool append)
     : name_{std::move(name)}, path_{name_}, overwrite_{claims.overwrite()} {
-  claims.claim(name_);
+  append ? claims.claim_to_append(name_) : claims.claim(name_);
   const fs::file_status earlier = status_of(name_);
   if (name_ == "-") {
     descriptor_ = dup(STDOUT_FILENO);
-  } else if (fs::exists(earlier) && !fs::is_regular_file(earlier)) {
-    descriptor_ = open(name_.c_str(), O_WRONLY | O_CLOEXEC);
+  } else if (append || (fs::exists(earlier) && !fs::is_regular_file(earlier))) {
+    descriptor_ = open(name_.c_str(), O_WRONLY | O_CLOEXEC | (append ? O_CREAT | O_APPEND : 0), 0666);
   } else {
     if (fs::exists(earlier) && access(name_.c_str(), W_OK) != 0) fail_to_write(name_);
     target_ = fs::exists(earlier) && fs::is_symlink(name_) ? fs::canonical(name_) : name_;

@@ -47,7 +47,8 @@ enum class Ending : std::uint8_t {
 class OutputFile {
  public:
   /// Claims `name` and opens the file, so that an unwritable place fails before any work.
-  OutputFile(std::filesystem::path name, FileClaims& claims);
+  /// With `append` it is added to directly, and stays whatever happens.
+  OutputFile(std::filesystem::path name, FileClaims& claims, bool append = false);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();

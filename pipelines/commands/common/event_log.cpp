@@ -1,6 +1,5 @@
 #include "commands/common/event_log.hpp"
 
-#include <fcntl.h>
 #include <fmt/chrono.h>
 #include <unistd.h>
 
@@ -32,30 +31,16 @@ Flag events_flag(std::string& name) {
 }
 
 EventLog::EventLog(const std::string& name, FileClaims& claims, const io::InputFacts& input)
-    : name_{name}, live_{input.live}, origin_{input.origin} {
+    : live_{input.live}, origin_{input.origin}, file_{name, claims, live_} {
   std::error_code ignored;
-  const std::filesystem::file_status status = std::filesystem::status(name, ignored);
-  if (live_ && name != "-" && (is_regular_file(status) || !exists(status))) {
-    claims.claim_to_append(name);
-    open_to_append();
-  } else {
-    file_.emplace(name, claims);
-  }
-}
-
-EventLog::~EventLog() {
-  if (appended_ >= 0) close(appended_);
-}
-
-void EventLog::open_to_append() {
-  std::ifstream earlier{name_};
+  kept_ = live_ && name != "-" && std::filesystem::is_regular_file(name, ignored);
+  if (!kept_) return;
+  std::ifstream earlier{name};
   std::string start(kLineStart.size(), '\0');
   start.resize(earlier.readsome(start.data(), std::ssize(start)));
   if (!kLineStart.starts_with(start)) {
-    throw std::runtime_error(fmt::format("'{}' exists and is no event log, so events are not added to it", name_));
+    throw std::runtime_error(fmt::format("'{}' exists and is no event log, so events are not added to it", name));
   }
-  appended_ = open(name_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-  if (appended_ < 0) fail_to_write(name_);
   // A power cut or a full disk may have left half a line.
   if (!start.empty() && earlier.seekg(-1, std::ios::end).get() != '\n') put("\n");
 }
@@ -81,17 +66,8 @@ void EventLog::write(const MotionEvent& event, std::string_view recording) {
 }
 
 void EventLog::put(std::string_view text) {
-  if (file_) return file_->write(text.data(), text.size());
-  while (!text.empty()) {
-    const ssize_t written = ::write(appended_, text.data(), text.size());
-    if (written < 0) fail_to_write(name_);
-    text.remove_prefix(written);
-  }
-  if (fdatasync(appended_) != 0) fail_to_write(name_);
-}
-
-void EventLog::finish(Ending ending) {
-  if (file_) file_->commit(ending);
+  file_.write(text.data(), text.size());
+  if (kept_ && fdatasync(file_.descriptor()) != 0) fail_to_write(file_.name());
 }
 
 }  // namespace rpca::cli

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <chrono>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -20,9 +19,6 @@ class EventLog {
   /// `name` is a file or "-". The log of a live input is added to, so that it outlasts restarts, and has wall clock
   /// times.
   EventLog(const std::string& name, FileClaims& claims, const io::InputFacts& input);
-  EventLog(const EventLog&) = delete;
-  EventLog& operator=(const EventLog&) = delete;
-  ~EventLog();
 
   /// The frame at `time` has just come. Ties stream time to the wall clock, which may be set or drift meanwhile.
   void note_frame(double time);
@@ -31,17 +27,15 @@ class EventLog {
 
   /// `recording` is a file name that needs no escaping. Throws std::system_error naming the log.
   void write(const MotionEvent& event, std::string_view recording = {});
-  void finish(Ending ending);
+  void finish(Ending ending) { file_.commit(ending); }
 
  private:
-  void open_to_append();
   void put(std::string_view text);
 
-  std::string name_;
   bool live_;
   double origin_;  // times are written as the whole input has them, whatever --start is
-  std::optional<OutputFile> file_;
-  int appended_ = -1;  // a descriptor, in place of `file_`
+  OutputFile file_;
+  bool kept_ = false;  // whether it is a file that is added to
   std::chrono::duration<double> wall_offset_{};
 };
 
