@@ -41,10 +41,12 @@ Clip::Clip(const std::filesystem::path& folder, const std::string& stem) {
     descriptor_ = open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (descriptor_ < 0 && errno != EEXIST) fail_to_write(path_);
   }
+  writer_.emplace(descriptor_, io::WriteOptions{".mkv", io::Content::kRecording});
+  sync_folder(folder);
 }
 
 Clip::~Clip() {
-  const bool is_empty = !writer_ || writer_->frames_written() == 0;
+  const bool is_empty = writer_->frames_written() == 0;
   writer_.reset();
   fdatasync(descriptor_);
   ::close(descriptor_);
@@ -52,16 +54,12 @@ Clip::~Clip() {
 }
 
 void Clip::write(const Shot& shot) {
-  if (!writer_) {
-    if (!shot.is_key) return;
-    origin_ = shot.time;
-    writer_.emplace(descriptor_, io::WriteOptions{".mkv", io::Content::kRecording});
-    sync_folder(path_.parent_path());
-  }
+  if (shot.time > until) close();
+  if (!origin_ && shot.is_key) origin_ = shot.time;
   // Frames that are shown before the first key frame refer to pictures that the file lacks.
-  if (shot.time < origin_) return;
+  if (closed_ || !origin_ || shot.time < *origin_) return;
   const auto write_copy = [this](auto frame) {
-    frame.time -= origin_;
+    frame.time -= *origin_;
     writer_->write(frame);
   };
   name_write_errors(path_, [&] { std::visit(write_copy, shot.frame); });
@@ -69,17 +67,17 @@ void Clip::write(const Shot& shot) {
 
 void Clip::close() {
   closed_ = true;
-  if (writer_) name_write_errors(path_, [this] { writer_->close(); });
+  name_write_errors(path_, [this] { writer_->close(); });
 }
 
 bool Clip::finished() {
   bool idle = true;
-  if (writer_) name_write_errors(path_, [&] { idle = writer_->idle(); });
+  name_write_errors(path_, [&] { idle = writer_->idle(); });
   return closed_ && idle;
 }
 
 void Clip::finish() {
-  if (writer_) name_write_errors(path_, [this] { writer_->finish(); });
+  name_write_errors(path_, [this] { writer_->finish(); });
 }
 
 }  // namespace rpca::cli

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <filesystem>
+#include <limits>
 #include <optional>
 #include <string>
 #include <variant>
@@ -39,21 +40,24 @@ class Clip {
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
-  /// All shots are of one track. Those before the first key frame are left out. Waits if the disk is far behind.
+  /// All shots are of one track. Those before the first key frame or after close() are left out. Waits if the disk is
+  /// far behind.
   void write(const Shot& shot);
-  /// Begins to write the index. No shot may follow.
+  /// Begins to write the index.
   void close();
   /// Whether it is closed and safe on disk.
   [[nodiscard]] bool finished();
   /// Waits for that.
   void finish();
 
+  double until = std::numeric_limits<double>::infinity();  ///< a later shot closes it
+
  private:
   std::filesystem::path path_;
   int descriptor_ = -1;
-  double origin_ = 0;
+  std::optional<double> origin_;
   bool closed_ = false;
-  std::optional<io::Writer> writer_;
+  std::optional<io::Writer> writer_;  // ends before the descriptor is closed
 };
 
 }  // namespace rpca::cli

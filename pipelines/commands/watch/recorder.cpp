@@ -50,15 +50,8 @@ void Recorder::take(const Shot& shot, bool remember) {
     if (!event_stem_.empty()) recordings_.emplace_back(options_.folder, event_stem_);
   }
 
-  for (Recording& recording : recordings_) {
-    recording.open = recording.open && shot.time <= recording.until;
-    if (recording.open) {
-      recording.clip.write(shot);
-    } else {
-      recording.clip.close();
-    }
-  }
-  recordings_.remove_if([](Recording& recording) { return recording.clip.finished(); });
+  for (Clip& clip : recordings_) clip.write(shot);
+  recordings_.remove_if([](Clip& clip) { return clip.finished(); });
 
   if (!remember || (recent_.empty() && !shot.is_key)) return;
   recent_bytes_ += shot.bytes;
@@ -79,7 +72,7 @@ void Recorder::trim() {
 
 std::string Recorder::begin(double time, const std::string& stem) {
   prepare_folder(options_.folder);  // someone may have cleared it away
-  Clip& clip = recordings_.emplace_back(options_.folder, stem).clip;
+  Clip& clip = recordings_.emplace_back(options_.folder, stem);
   event_stem_ = stem;
   auto first = recent_.begin();
   for (auto shot = first; shot != recent_.end(); ++shot) {
@@ -94,10 +87,7 @@ void Recorder::end(double time) {
 }
 
 void Recorder::start_over() {
-  for (Recording& recording : recordings_) {
-    recording.open = false;
-    recording.clip.close();
-  }
+  for (Clip& clip : recordings_) clip.close();
   recent_.clear();
   recent_bytes_ = 0;
 }
@@ -106,7 +96,7 @@ void Recorder::finish() {
   start_over();
   event_stem_.clear();
   compressed_ = false;
-  for (; !recordings_.empty(); recordings_.pop_front()) recordings_.front().clip.finish();
+  for (; !recordings_.empty(); recordings_.pop_front()) recordings_.front().finish();
 }
 
 }  // namespace rpca::cli

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <deque>
-#include <filesystem>
-#include <limits>
 #include <list>
 #include <string>
 
@@ -37,14 +35,6 @@ class Recorder {
   void finish();
 
  private:
-  struct Recording {
-    Recording(const std::filesystem::path& folder, const std::string& stem) : clip{folder, stem} {}
-
-    Clip clip;
-    double until = std::numeric_limits<double>::infinity();
-    bool open = true;
-  };
-
   void take(const Shot& shot, bool remember);
   void start_over();
   void trim();
@@ -55,8 +45,8 @@ class Recorder {
   Shot::Track track_{};
   std::deque<Shot> recent_;
   std::size_t recent_bytes_ = 0;
-  std::list<Recording> recordings_;  // one event's lead-out may overlap the next event
-  std::string event_stem_;           // empty unless an event is under way
+  std::list<Clip> recordings_;  // one event's lead-out may overlap the next event
+  std::string event_stem_;      // empty unless an event is under way
 };
 
 }  // namespace rpca::cli
