@@ -1,10 +1,6 @@
 #include <malloc.h>
 
-#include "cli/command.hpp"
-#include "commands/decompose/decompose_command.hpp"
-#include "commands/plate/plate_command.hpp"
-#include "commands/split/split_command.hpp"
-#include "commands/watch/watch_command.hpp"
+#include "commands/commands.hpp"
 
 int main(int argc, char** argv) {
   // Frames are made on one thread and freed on another. Left to itself, glibc hands each back to the kernel.

@@ -1,5 +1,3 @@
-#include "commands/decompose/decompose_command.hpp"
-
 #include <fmt/core.h>
 #include <tbb/task_arena.h>
 
@@ -10,6 +8,7 @@
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
 #include "cli/signals.hpp"
+#include "commands/commands.hpp"
 #include "commands/common/input.hpp"
 #include "commands/decompose/frame_matrix.hpp"
 #include "commands/decompose/npy_file.hpp"

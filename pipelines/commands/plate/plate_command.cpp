@@ -1,5 +1,3 @@
-#include "commands/plate/plate_command.hpp"
-
 #include <fmt/core.h>
 
 #include <exception>
@@ -7,6 +5,7 @@
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
 #include "cli/signals.hpp"
+#include "commands/commands.hpp"
 #include "commands/common/input.hpp"
 #include "commands/common/output.hpp"
 #include "commands/plate/sampler.hpp"

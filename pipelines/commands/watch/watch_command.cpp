@@ -1,5 +1,3 @@
-#include "commands/watch/watch_command.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,6 +7,7 @@
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
 #include "cli/signals.hpp"
+#include "commands/commands.hpp"
 #include "commands/common/event_log.hpp"
 #include "commands/common/feeder.hpp"
 #include "commands/common/input.hpp"
