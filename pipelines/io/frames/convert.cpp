@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <deque>
+#include <map>
 #include <opencv2/core/affine.hpp>
 #include <opencv2/imgproc.hpp>
 #include <utility>
@@ -17,7 +17,7 @@ struct Layout {
       : pixel{frame.format}, width{frame.width}, height{frame.height}, full_range{full}, matrix{yuv} {}
   explicit Layout(const VideoFrame& frame)
       : Layout{frame.av(), frame.format().full_range, frame.info().likely_matrix()} {}
-  friend bool operator==(const Layout&, const Layout&) = default;
+  friend auto operator<=>(const Layout&, const Layout&) = default;
 
   int pixel;
   int width;
@@ -47,15 +47,12 @@ Owned<SwsContext> make_scaler(const Layout& from, const Layout& to) {
 
 void scale(const AVFrame& source, const Layout& from, const AVFrame& target, const Layout& to) {
   // Making a scaler takes longer than using it on a small frame.
-  constexpr std::size_t kMostKept = 8;
-  thread_local std::deque<std::pair<std::pair<Layout, Layout>, Owned<SwsContext>>> scalers;
-  const std::pair job{from, to};
-  auto scaler = std::ranges::find_if(scalers, [&](const auto& kept) { return kept.first == job; });
-  if (scaler == scalers.end()) {
-    if (scalers.size() == kMostKept) scalers.pop_back();
-    scaler = scalers.emplace(scalers.begin(), job, make_scaler(from, to));
-  }
-  check(sws_scale(scaler->second.get(), source.data, source.linesize, 0, source.height, target.data, target.linesize));
+  constexpr std::size_t kMostKept = 16;
+  thread_local std::map<std::pair<Layout, Layout>, Owned<SwsContext>> scalers;
+  if (scalers.size() > kMostKept) scalers.clear();
+  Owned<SwsContext>& scaler = scalers[{from, to}];
+  if (!scaler) scaler = make_scaler(from, to);
+  check(sws_scale(scaler.get(), source.data, source.linesize, 0, source.height, target.data, target.linesize));
 }
 
 // swscale takes 65280 for the white of 16-bit RGB, and rounds to about 13 bits. So this one step is done here, from

@@ -17,7 +17,7 @@ struct FileKind {
   FrameInfo (*fit)(const FrameInfo& source);
 };
 
-/// Null for an unknown extension, and for TIFF, which FFmpeg does not write.
+/// Null for an unknown extension, and for TIFF, which FFmpeg cannot write with a predictor.
 [[nodiscard]] const FileKind* find_file_kind(std::string_view extension, Content content = Content::kScene);
 
 }  // namespace rpca::io

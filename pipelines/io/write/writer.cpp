@@ -43,20 +43,22 @@ VideoFrame with_zero_at_mid_grey(const VideoFrame& frame) {
 
 class Writer::Impl {
  public:
+  struct End {};
+
   Impl(int descriptor, WriteOptions options)
       : descriptor_{descriptor},
         options_{std::move(options)},
         kind_{find_file_kind(options_.extension, options_.content)} {}
 
   // These two run on the caller's thread.
-  void submit(std::size_t bytes, std::function<void()> job) {
+  void submit(const auto& item, std::size_t bytes = 0) {
     const std::size_t room =
         options_.content == Content::kRecording ? kQueuedRecordingBytes : std::max(kQueuedBytes, kQueuedFrames * bytes);
     settle([&] { return bytes > 0 && queued_bytes_ >= room; });
     queued_bytes_ += bytes;
-    worker_.push([this, bytes, job = std::move(job)] {
+    worker_.push([this, item, bytes] {
       if (std::exchange(broken_, true)) return bytes;
-      job();
+      put(item);
       broken_ = false;
       return bytes;
     });
@@ -105,7 +107,7 @@ class Writer::Impl {
     if (has_sound()) waiting_.push_back(sound);
   }
 
-  void end() {
+  void put(End /*end*/) {
     if (!muxer_) return;
     if (video_) video_->finish();
     if (sound_) sound_->finish(waiting_, end_);
@@ -179,20 +181,12 @@ class Writer::Impl {
 Writer::Writer(int descriptor, WriteOptions options) : impl_{std::make_unique<Impl>(descriptor, std::move(options))} {}
 Writer::~Writer() = default;
 
-void Writer::write(const VideoFrame& frame) {
-  impl_->submit(frame.format().frame_bytes(), [impl = impl_.get(), frame] { impl->put(frame); });
-}
-
-void Writer::write(const Packet& packet) {
-  impl_->submit(packet.bytes->size, [impl = impl_.get(), packet] { impl->put(packet); });
-}
-
-void Writer::write(const Sound& sound) {
-  impl_->submit(0, [impl = impl_.get(), sound] { impl->put(sound); });
-}
+void Writer::write(const VideoFrame& frame) { impl_->submit(frame, frame.format().frame_bytes()); }
+void Writer::write(const Packet& packet) { impl_->submit(packet, packet.bytes->size); }
+void Writer::write(const Sound& sound) { impl_->submit(sound); }
 
 void Writer::close() {
-  if (!std::exchange(impl_->closed, true)) impl_->submit(0, [impl = impl_.get()] { impl->end(); });
+  if (!std::exchange(impl_->closed, true)) impl_->submit(Impl::End{});
 }
 
 bool Writer::idle() {
