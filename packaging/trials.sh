@@ -2,7 +2,7 @@
 # Tries the last commit on other machines: bare Debian 12 roots, older CPUs and arm64. Needs root and about 6 GB.
 #   packaging/trials.sh FOLDER [demo] [tests] [install] [package] [old-cpu] [arm64] [newest]
 # The first five build on one another, in a root that "demo" makes afresh. "newest" tries the checkout as it is on
-# conda-forge's compiler and libraries, and needs micromamba and 4 GB more.
+# conda-forge's compiler and libraries, and needs micromamba and 3 GB more.
 set -euo pipefail
 # shellcheck source=packaging/setup.sh
 source "$(dirname "$0")/setup.sh"
@@ -162,7 +162,8 @@ trial_newest() (
   ninja -C "$build"
   # This GStreamer has no WebP decoder, and no H.265 encoder for the tests' camera. The Python sample names the system's
   # Python, and with it the system's GStreamer, so it is run apart.
-  GTEST_FILTER='-*Upright/webp:Live.RecordsH265:Samples.Python*' run_suites "$build"
+  GTEST_FILTER='-*Upright/webp:Samples.Python*' run_suites "$build" --exclude cameras
+  run_suites "$build" cameras --test-args=--gtest_filter='Live.*-*H265'
   GST_PLUGIN_PATH=$build/plugins GST_REGISTRY=$build/tests/registry.bin python "$root"/samples/{numpy_masks.py,campus.mp4}
 )
 

@@ -49,7 +49,7 @@ def masks(file: str) -> Iterator[npt.NDArray[np.uint8]]:
 def main() -> None:
     if len(sys.argv) != 2:
         sys.exit("usage: numpy_masks.py VIDEO")
-    Gst.init(None)
+    Gst.init([])
     frames = 0
     activity = np.zeros((), np.int64)
     try:
