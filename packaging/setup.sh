@@ -10,7 +10,7 @@ core_packages=(libeigen3-dev libfmt-dev libhwy-dev libopencv-imgproc-dev libtbb-
 build_packages=(
   "${tool_packages[@]}" "${core_packages[@]}"
   lib{avcodec,avdevice,avformat,swresample,swscale}-dev
-  libcli11-dev libgstreamer-plugins-base1.0-dev libtiff-dev nlohmann-json3-dev
+  libcli11-dev libgstreamer-plugins-base1.0-dev libjpeg-dev libpng-dev libtiff-dev nlohmann-json3-dev
   gstreamer1.0-{libav,tools,x} gstreamer1.0-plugins-{bad,base,good,ugly}
 )
 test_packages=(
