@@ -41,6 +41,10 @@ EventPtr stream_start_for(GstPad* pad, GstEvent* upstream, guint fallback_group)
 void Stream::start() {
   failed_ = false;
   controls_.publish({});
+  open_session();
+}
+
+void Stream::open_session() {
   const Settings settings = controls_.settings();
   lookahead_ = settings.lookahead;
   const auto read = [this](const std::string& path, const VideoFormat& format) {
@@ -87,6 +91,10 @@ GstFlowReturn Stream::process(BufferPtr frame) {
 }
 
 void Stream::begin_model() {
+  // An application may set any option until the first frame, such as when it learns the caps.
+  if (state_.stats.engine.frames == 0 && state_.held.empty() &&
+      controls_.settings() != session_.use(&Session::settings))
+    open_session();
   // A reset that was asked for before now must not undo `load-model`.
   static_cast<void>(controls_.take_reset());
   const Feed feed{state_.format, timing_.probe() ? Pacing::kLive : Pacing::kFile, interval_};

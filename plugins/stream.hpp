@@ -47,6 +47,7 @@ class Stream {
   static constexpr double kAssumedInterval = Feed{}.interval;
 
   // A frame's way, in order.
+  void open_session();
   void begin_model();
   GstFlowReturn admit(BufferPtr frame, double time);
   GstFlowReturn release(bool all);
