@@ -4,16 +4,16 @@
 //   gst-launch-1.0 filesrc location=in.mp4 ! decodebin ! videoconvert ! rpcasplit name=s
 //       s.background ! videoconvert ! autovideosink  s.foreground ! videoconvert ! autovideosink
 //
-// Both are one base class around a Stream, and differ only in their source pads. This file is the GObject side: it
+// Both are one base class around a FrameStream, and differ only in their source pads. This file is the GObject side: it
 // takes ownership of what C hands in, and lets no exception travel back.
 
 #include <exception>
 
 #include "plugins/debug.hpp"
+#include "plugins/frame_stream.hpp"
 #include "plugins/properties.hpp"
 #include "plugins/queries.hpp"
 #include "plugins/queued_pusher.hpp"
-#include "plugins/stream.hpp"
 #include "plugins/video.hpp"
 
 GST_DEBUG_CATEGORY(rpca_debug);
@@ -27,12 +27,12 @@ constexpr Output kDefaultOutput = Output::kForeground;
 
 struct Instance {
   GstElement element;
-  Stream* stream;
+  FrameStream* stream;
 };
 
 GstElementClass* parent_class = nullptr;
 
-Stream& stream(gpointer element) { return *static_cast<Instance*>(element)->stream; }
+FrameStream& stream(gpointer element) { return *static_cast<Instance*>(element)->stream; }
 
 template <class Result, class Work>
 Result post_errors(gpointer element, Result on_error, Work work) noexcept {
@@ -46,29 +46,29 @@ Result post_errors(gpointer element, Result on_error, Work work) noexcept {
 
 GstFlowReturn chain(GstPad* /*pad*/, GstObject* parent, GstBuffer* raw) noexcept {
   BufferPtr frame{raw};
-  return post_errors(parent, GST_FLOW_ERROR, [&](Stream& self) { return self.process(std::move(frame)); });
+  return post_errors(parent, GST_FLOW_ERROR, [&](FrameStream& self) { return self.process(std::move(frame)); });
 }
 
 gboolean sink_event(GstPad* /*pad*/, GstObject* parent, GstEvent* raw) noexcept {
   EventPtr event{raw};
-  return post_errors(parent, false, [&](Stream& self) { return self.sink_event(std::move(event)); });
+  return post_errors(parent, false, [&](FrameStream& self) { return self.sink_event(std::move(event)); });
 }
 
 gboolean source_event(GstPad* pad, GstObject* parent, GstEvent* raw) noexcept {
   EventPtr event{raw};
-  return post_errors(parent, false, [&](Stream& self) { return self.source_event(pad, std::move(event)); });
+  return post_errors(parent, false, [&](FrameStream& self) { return self.source_event(pad, std::move(event)); });
 }
 
 gboolean sink_query(GstPad* pad, GstObject* parent, GstQuery* query) noexcept {
-  return post_errors(parent, false, [&](Stream& self) { return answer_sink_query(self, pad, query); });
+  return post_errors(parent, false, [&](FrameStream& self) { return answer_sink_query(self, pad, query); });
 }
 
 gboolean source_query(GstPad* pad, GstObject* parent, GstQuery* query) noexcept {
-  return post_errors(parent, false, [&](Stream& self) { return answer_source_query(self, pad, query); });
+  return post_errors(parent, false, [&](FrameStream& self) { return answer_source_query(self, pad, query); });
 }
 
 GstStateChangeReturn change_state(GstElement* element, GstStateChange transition) noexcept {
-  return post_errors(element, GST_STATE_CHANGE_FAILURE, [&](Stream& self) {
+  return post_errors(element, GST_STATE_CHANGE_FAILURE, [&](FrameStream& self) {
     if (transition == GST_STATE_CHANGE_READY_TO_PAUSED) self.start();
     const GstStateChangeReturn result = parent_class->change_state(element, transition);
     if (transition == GST_STATE_CHANGE_PAUSED_TO_READY) self.stop();
@@ -119,13 +119,13 @@ void init_base_class(gpointer type, gpointer /*data*/) noexcept {
 
   GObjectClass* object = G_OBJECT_CLASS(type);
   object->set_property = [](GObject* self, guint id, const GValue* value, GParamSpec* /*spec*/) noexcept {
-    post_errors(self, false, [&](Stream& owner) {
+    post_errors(self, false, [&](FrameStream& owner) {
       write_property(owner.controls(), id, value);
       return true;
     });
   };
   object->get_property = [](GObject* self, guint id, GValue* value, GParamSpec* /*spec*/) noexcept {
-    post_errors(self, false, [&](Stream& owner) {
+    post_errors(self, false, [&](FrameStream& owner) {
       read_property(owner.controls(), id, value);
       return true;
     });
@@ -146,7 +146,7 @@ void init_base_class(gpointer type, gpointer /*data*/) noexcept {
 void init_base(GTypeInstance* instance, gpointer type) noexcept {
   GstPad* sink = new_pad(type, "sink");
   reinterpret_cast<Instance*>(instance)->stream =
-      new Stream{GST_ELEMENT(instance), sink};  // NOLINT(bugprone-unhandled-exception-at-new): GLib aborts too
+      new FrameStream{GST_ELEMENT(instance), sink};  // NOLINT(bugprone-unhandled-exception-at-new): GLib aborts too
   gst_pad_set_chain_function(sink, chain);
   gst_pad_set_event_function(sink, sink_event);
   gst_pad_set_query_function(sink, sink_query);

@@ -17,7 +17,7 @@ bool answer_caps(GstQuery* query, const CapsPtr& caps) {
 }
 
 /// The inputs that suit every linked pad.
-CapsPtr sink_caps(Stream& stream, GstPad* sink) {
+CapsPtr sink_caps(FrameStream& stream, GstPad* sink) {
   CapsPtr caps;
   for (const OutputPad& pad : stream.pads()) {
     const CapsPtr wanted{gst_pad_peer_query_caps(pad.get(), nullptr)};
@@ -51,7 +51,7 @@ bool answer_allocation(GstQuery* query) {
 
 }  // namespace
 
-bool answer_sink_query(Stream& stream, GstPad* pad, GstQuery* query) {
+bool answer_sink_query(FrameStream& stream, GstPad* pad, GstQuery* query) {
   switch (query->type) {
     case GST_QUERY_CAPS:
       return answer_caps(query, sink_caps(stream, pad));
@@ -66,7 +66,7 @@ bool answer_sink_query(Stream& stream, GstPad* pad, GstQuery* query) {
   }
 }
 
-bool answer_source_query(Stream& stream, GstPad* pad, GstQuery* query) {
+bool answer_source_query(FrameStream& stream, GstPad* pad, GstQuery* query) {
   if (query->type == GST_QUERY_LATENCY) return stream.answer_latency(query);
   if (query->type != GST_QUERY_CAPS) return gst_pad_query_default(pad, GST_OBJECT_PARENT(pad), query);
   const CapsPtr inputs{gst_pad_peer_query_caps(stream.sink(), supported_caps().get())};

@@ -2,11 +2,11 @@
 
 #include <gst/gst.h>
 
-#include "plugins/stream.hpp"
+#include "plugins/frame_stream.hpp"
 
 namespace rpca::gst {
 
-bool answer_sink_query(Stream& stream, GstPad* pad, GstQuery* query);
-bool answer_source_query(Stream& stream, GstPad* pad, GstQuery* query);
+bool answer_sink_query(FrameStream& stream, GstPad* pad, GstQuery* query);
+bool answer_source_query(FrameStream& stream, GstPad* pad, GstQuery* query);
 
 }  // namespace rpca::gst

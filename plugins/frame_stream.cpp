@@ -1,4 +1,4 @@
-#include "plugins/stream.hpp"
+#include "plugins/frame_stream.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -38,13 +38,13 @@ EventPtr stream_start_for(GstPad* pad, GstEvent* upstream, guint fallback_group)
 
 }  // namespace
 
-void Stream::start() {
+void FrameStream::start() {
   failed_ = false;
   controls_.publish({});
   open_session();
 }
 
-void Stream::open_session() {
+void FrameStream::open_session() {
   const Settings settings = controls_.settings();
   lookahead_ = settings.lookahead;
   const auto read = [this](const std::string& path, const VideoFormat& format) {
@@ -54,7 +54,7 @@ void Stream::open_session() {
   session_.open(settings, {.read_picture = read, .log = log});
 }
 
-void Stream::stop() {
+void FrameStream::stop() {
   try {
     finish();
   } catch (const std::exception& error) {
@@ -66,11 +66,11 @@ void Stream::stop() {
   interval_ = kAssumedInterval;
 }
 
-void Stream::fail(const std::exception& error) {
+void FrameStream::fail(const std::exception& error) {
   if (!failed_.exchange(true)) post_error(element_, error);
 }
 
-GstFlowReturn Stream::process(BufferPtr frame) {
+GstFlowReturn FrameStream::process(BufferPtr frame) {
   if (failed_) return GST_FLOW_ERROR;
   if (!state_.caps) return GST_FLOW_NOT_NEGOTIATED;
   if (!session_.use(&Session::fits, state_.format)) begin_model();
@@ -90,7 +90,7 @@ GstFlowReturn Stream::process(BufferPtr frame) {
   return flow;
 }
 
-void Stream::begin_model() {
+void FrameStream::begin_model() {
   // An application may set any option until the first frame, such as when it learns the caps.
   if (state_.stats.engine.frames == 0 && state_.held.empty() &&
       controls_.settings() != session_.use(&Session::settings))
@@ -101,7 +101,7 @@ void Stream::begin_model() {
   post_motion(element_, session_.begin(feed), state_.leaving);
 }
 
-GstFlowReturn Stream::admit(BufferPtr frame, double time) {
+GstFlowReturn FrameStream::admit(BufferPtr frame, double time) {
   if (std::exchange(state_.discont, false)) {
     frame.reset(gst_buffer_make_writable(frame.release()));
     GST_BUFFER_FLAG_SET(frame.get(), GST_BUFFER_FLAG_DISCONT);
@@ -113,7 +113,7 @@ GstFlowReturn Stream::admit(BufferPtr frame, double time) {
   return release(false);
 }
 
-GstFlowReturn Stream::release(bool all) {
+GstFlowReturn FrameStream::release(bool all) {
   GstFlowReturn flow = GST_FLOW_OK;
   while (auto item = state_.held.release(all || !session_.use(&Session::wants_preview))) {
     if (item->event) {
@@ -127,7 +127,7 @@ GstFlowReturn Stream::release(bool all) {
   return flow;
 }
 
-GstFlowReturn Stream::emit(GstBuffer* frame, double time) {
+GstFlowReturn FrameStream::emit(GstBuffer* frame, double time) {
   GstFlowReturn flow = GST_FLOW_NOT_LINKED;
   bool wanted = false;
   for (OutputPad& pad : pads_) {
@@ -162,7 +162,7 @@ GstFlowReturn Stream::emit(GstBuffer* frame, double time) {
   return flow;
 }
 
-void Stream::apply_controls() {
+void FrameStream::apply_controls() {
   if (controls_.take_reset()) {
     GST_INFO_OBJECT(element_, "forgetting the scene, on the reset signal");
     post_motion(element_, session_.use(&Session::reset), state_.leaving);
@@ -176,7 +176,7 @@ void Stream::apply_controls() {
   }
 }
 
-std::span<const Object> Stream::split(GstBuffer* frame, double time) {
+std::span<const Object> FrameStream::split(GstBuffer* frame, double time) {
   MappedFrame input{frame, state_.info, GST_MAP_READ};
   const Outputs outputs = session_outputs(pads_, state_.format, state_.spare_mask);
   const Session::Result result = session_.use(&Session::split, input.view(), time, outputs);
@@ -193,34 +193,34 @@ std::span<const Object> Stream::split(GstBuffer* frame, double time) {
   return result.report.objects;
 }
 
-void Stream::count_drop(const GstBuffer& frame, double lateness) {
+void FrameStream::count_drop(const GstBuffer& frame, double lateness) {
   ++state_.stats.drops;
   controls_.publish(state_.stats);
   post_drop(element_, frame, state_.arriving, lateness, state_.stats);
 }
 
 // The session expects the previewed frames in order, so once one is not split, none of the others can be.
-void Stream::drop_held_frames() {
+void FrameStream::drop_held_frames() {
   if (const std::size_t count = state_.held.drop_frames())
     GST_DEBUG_OBJECT(element_, "dropping %zu held frames", count);
   session_.use(&Session::drop_previews);
 }
 
-void Stream::drain() {
+void FrameStream::drain() {
   // An event cannot carry a flow upstream.
   const GstFlowReturn flow = release(true);
   if (flow < GST_FLOW_EOS || flow == GST_FLOW_NOT_LINKED) post_flow_error(element_, flow);
 }
 
-void Stream::end_motion() { post_motion(element_, session_.use(&Session::end_event), state_.leaving); }
+void FrameStream::end_motion() { post_motion(element_, session_.use(&Session::end_event), state_.leaving); }
 
-void Stream::finish() {
+void FrameStream::finish() {
   if (!std::exchange(state_.unsaved, false)) return;
   end_motion();
   if (session_.save()) GST_INFO_OBJECT(element_, "saved the model at the end of the stream");
 }
 
-void Stream::set_caps(GstEvent* event) {
+void FrameStream::set_caps(GstEvent* event) {
   GstCaps* caps = nullptr;
   gst_event_parse_caps(event, &caps);
   if (state_.caps && gst_caps_is_equal(caps, state_.caps.get())) return;
@@ -236,13 +236,13 @@ void Stream::set_caps(GstEvent* event) {
   timing_.announce(delay());
 }
 
-GstClockTime Stream::delay() const { return to_clock_time(longest_delay(lookahead_, interval_)); }
+GstClockTime FrameStream::delay() const { return to_clock_time(longest_delay(lookahead_, interval_)); }
 
-bool Stream::answer_latency(GstQuery* query) {
+bool FrameStream::answer_latency(GstQuery* query) {
   return timing_.answer_latency(query, delay(), pads_.front().pusher().queued());
 }
 
-bool Stream::forward(EventPtr event) {
+bool FrameStream::forward(EventPtr event) {
   if (event->type == GST_EVENT_SEGMENT) state_.leaving.set_segment(event.get());
   const bool own_streams = event->type == GST_EVENT_STREAM_START && pads_.size() > 1;
   const guint group = own_streams ? gst_util_group_id_next() : 0;
@@ -254,7 +254,7 @@ bool Stream::forward(EventPtr event) {
   return sent;
 }
 
-bool Stream::end_flush(EventPtr event) {
+bool FrameStream::end_flush(EventPtr event) {
   end_motion();
   drop_held_frames();
   // A pad that is still flushing stores these, and sends them in their proper place around the next segment.
@@ -268,7 +268,7 @@ bool Stream::end_flush(EventPtr event) {
   return forward(std::move(event));
 }
 
-bool Stream::sink_event(EventPtr event) {
+bool FrameStream::sink_event(EventPtr event) {
   switch (event->type) {
     case GST_EVENT_FLUSH_START: {
       // The pads first, so that the frame whose solve is cancelled has nowhere to go.
@@ -307,7 +307,7 @@ bool Stream::sink_event(EventPtr event) {
   return true;
 }
 
-bool Stream::seek(GstPad* pad, EventPtr event) {
+bool FrameStream::seek(GstPad* pad, EventPtr event) {
   const guint32 seqnum = gst_event_get_seqnum(event.get());
   std::unique_lock lock{seek_mutex_};
   if (seqnum == seek_.seqnum && pad != seek_.first_pad) return seek_.succeeded;
@@ -319,7 +319,7 @@ bool Stream::seek(GstPad* pad, EventPtr event) {
   return succeeded;
 }
 
-bool Stream::source_event(GstPad* pad, EventPtr event) {
+bool FrameStream::source_event(GstPad* pad, EventPtr event) {
   if (event->type == GST_EVENT_SEEK) return seek(pad, std::move(event));
   // A decoder would drop frames for every branch because one of them is slow.
   if (event->type == GST_EVENT_QOS && pads_.size() > 1) return true;

@@ -18,9 +18,9 @@ namespace rpca::gst {
 
 /// The stream through either element: from the sink pad, past the delay line and the session, to the output pads.
 /// Any call may throw. The caller then hands the exception to fail().
-class Stream {
+class FrameStream {
  public:
-  Stream(GstElement* element, GstPad* sink) : element_{element}, sink_{sink}, timing_{element, sink} {}
+  FrameStream(GstElement* element, GstPad* sink) : element_{element}, sink_{sink}, timing_{element, sink} {}
 
   void add_pad(GstPad* pad, Output output, std::unique_ptr<Pusher> pusher) {
     pads_.emplace_back(pad, output, std::move(pusher));
