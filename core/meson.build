@@ -47,8 +47,8 @@ libkernels = static_library(
 libcore = static_library(
   'core',
   core_sources,
-  # GCC's -O2 leaves even the plainest loops over a row scalar.
-  cpp_args: ['-ftree-vectorize', '-DRPCA_WITHOUT="@0@"'.format(get_option('without'))],
+  # Otherwise GCC's -O2 leaves even the plainest loops over a row scalar.
+  cpp_args: ['-ftree-vectorize', '-fno-trapping-math', '-DRPCA_WITHOUT="@0@"'.format(get_option('without'))],
   include_directories: core_includes,
   dependencies: core_deps,
   gnu_symbol_visibility: 'inlineshidden',

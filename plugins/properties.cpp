@@ -21,6 +21,13 @@ GType method_type() {
   return type;
 }
 
+GType tristate_type() {
+  static const GType type = register_enum("GstRpcaTristate", tristates(), [](const TristateName& row) {
+    return GEnumValue{static_cast<int>(row.state), row.help.data(), row.name.data()};
+  });
+  return type;
+}
+
 struct Spec {
   const char* name;
   const char* help;
@@ -40,6 +47,9 @@ struct Spec {
   GParamSpec* operator()(const MethodChoice& kind) const {
     return g_param_spec_enum(name, name, help, method_type(), static_cast<int>(defaults.*kind.member), flags);
   }
+  GParamSpec* operator()(const TristateChoice& kind) const {
+    return g_param_spec_enum(name, name, help, tristate_type(), static_cast<int>(defaults.*kind.member), flags);
+  }
 };
 
 GParamFlags flags_for(const Option& option) {
@@ -55,6 +65,9 @@ bool unwrap(const Switch& /*kind*/, const GValue* value) { return g_value_get_bo
 Method unwrap(const MethodChoice& /*kind*/, const GValue* value) {
   return static_cast<Method>(g_value_get_enum(value));
 }
+Tristate unwrap(const TristateChoice& /*kind*/, const GValue* value) {
+  return static_cast<Tristate>(g_value_get_enum(value));
+}
 std::string unwrap(const Text& /*kind*/, const GValue* value) {
   const char* text = g_value_get_string(value);
   return text != nullptr ? text : "";
@@ -64,6 +77,7 @@ void wrap(GValue* value, int number) { g_value_set_int(value, number); }
 void wrap(GValue* value, double number) { g_value_set_double(value, number); }
 void wrap(GValue* value, bool on) { g_value_set_boolean(value, on); }
 void wrap(GValue* value, Method method) { g_value_set_enum(value, static_cast<int>(method)); }
+void wrap(GValue* value, Tristate state) { g_value_set_enum(value, static_cast<int>(state)); }
 void wrap(GValue* value, const std::string& text) { g_value_set_string(value, text.empty() ? nullptr : text.c_str()); }
 
 }  // namespace

@@ -8,7 +8,7 @@ namespace rpca {
 
 /// The three steps from a frame to its mask. Each starts from what was found in the frame before; none learns.
 struct Analyser {
-  explicit Analyser(const Geometry& geometry);
+  explicit Analyser(const Geometry& geometry, const Settings& settings = {});
 
   /// Starts afresh from the model's own light.
   void restart(const Model& model);

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "detect/evidence.hpp"
+#include "detect/patch.hpp"
 
 namespace rpca {
 
-/// Turns changed cells into whole objects: drops the regions that are faint or have no edge of their own, closes gaps
-/// and holes, and trims the fringe that blur and colour bleeding leave.
-void clean_up(const Evidence& evidence, BitMask& mask);
+/// Makes whole objects of the changed quads in a patch's mask: extends faint ones, closes gaps and holes, and trims the
+/// fringe that blur and colour bleeding leave.
+void clean_up(Patch& patch);
 
 }  // namespace rpca

@@ -4,27 +4,23 @@
 
 namespace rpca {
 
-/// What each cell and its neighbours say for an object, before any thought of regions.
-class Evidence {
+/// How far the cells and quads of one frame may be from their background.
+class Tolerances {
  public:
-  explicit Evidence(cv::Size cells);
+  Tolerances(const Layout& layout, const Light& light, const Noise& noise, double sensitivity, float deepest_shadow);
 
-  void gather(const Registration& view, const Light& light, const Noise& noise, double sensitivity);
-
-  BitMask changed;    ///< beyond the tolerance, on average over 5x5 cells
-  BitMask strong;     ///< far beyond it
-  BitMask solid;      ///< changed in a way that no shadow explains
-  BitMask new_edges;  ///< changed, with a slope that no light explains
-  BitMask core;       ///< near a change, and not merely the faint fringe of a stronger one
+  /// The cells that may hold a part of an object, however small or faint.
+  void find_awake(const Registration& view, const Light& light, BitMask& awake) const;
+  /// Fills in the scores and the evidence of a patch. Returns whether anything in it has changed.
+  bool weigh(Patch& patch) const;
 
  private:
-  void score(const Registration& view, const Light& light, const Noise& noise, double sensitivity);
-  void pool(int first, int end);
+  void score(Patch& patch, int first, int end) const;
 
-  cv::Mat1b change_;
-  cv::Mat1b solid_;
-  cv::Mat1b distance_;
-  std::vector<std::uint8_t> row_has_change_;
+  const Noise& noise_;
+  int quads_in_cell_;
+  kernels::ComparedRow cells_;
+  kernels::EvidenceRow quads_;
 };
 
 }  // namespace rpca

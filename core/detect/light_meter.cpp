@@ -5,41 +5,35 @@
 #include <opencv2/core.hpp>
 
 #include "image/grid.hpp"
-#include "image/smooth_field.hpp"
 #include "linalg/quantile.hpp"
 #include "model/ablation.hpp"
-#include "parallel/tasks.hpp"
+#include "model/local_light.hpp"
 
 namespace rpca {
 namespace {
 
-// Levels added to both sides of a ratio of brightness, which would be wild in the dark.
-constexpr float kDark = 4;
+using kernels::kDark;
 
-// A block has texture above this variance, in squared levels, and its noise.
-constexpr float kLeastVariance = 16;
-// Squared correlations between a block and its background.
-constexpr float kAlikeCorrelation = 0.3F;
-constexpr float kSameCorrelation = 0.75F;
-// The shares of a block's variance that may be left unexplained if it is recognised, and if it is quiet.
-constexpr float kRecognisedMisfit = 0.4F;
-constexpr float kQuietMisfit = 0.1F;
 // Shares of the frame.
 constexpr float kLeastFamiliar = 0.02F;
 constexpr float kMostlyCovered = 0.5F;
 // The range of the fixed-point numbers that draw a background.
 constexpr double kLargestFactor = 3.9;
 constexpr float kLeastGain = 0.1F;
+// Many covered blocks that keep their texture are a lamp; one or two are an object's shadow.
+constexpr float kCoveredWeight = 0.05F;
+// How far a block may be from the brightness that its neighbours foretell, and how many times that if recognised.
+constexpr float kExpectedLevels = 2;
+constexpr float kExpectedShare = 0.02F;
+constexpr float kTextureLeeway = 3.5F;
+// Light may creep from block to block. What changes at once in only a few is an object or its shadow.
+constexpr int kSuddenHalvings = 2;
+// A covered block has this much less.
+constexpr float kCoveredCaution = 0.5F;
+// A block this bright has half its say in the gain.
+constexpr float kDimLevels = 10;
 // Levels by which the colour of a block is usually off.
 constexpr float kUsualColourError = 2;
-
-float block_sum(const float* columns, int side) {
-  std::array<float, 4> lanes{};
-  for (int x = 0; x < side; x += 4) {
-    for (int lane = 0; lane < 4; ++lane) lanes[lane] += columns[x + lane];
-  }
-  return lanes[0] + lanes[1] + lanes[2] + lanes[3];
-}
 
 float low_rank_mean(const Model& model, const Coefficients& coefficients, int component, int block) {
   float sum = 0;
@@ -57,7 +51,11 @@ bool gives_same_colour(const Lighting& a, const Lighting& b) {
 
 }  // namespace
 
-LightMeter::LightMeter(const VideoFormat& grid) { light_.background = Frame{grid}; }
+LightMeter::LightMeter(const VideoFormat& grid, bool local)
+    : local_{local}, blocks_{size_of(grid)}, change_field_{kSuddenHalvings} {
+  light_.background = Frame{grid};
+  for (cv::Mat1f* plane : {&trusted_, &modelled_, &sums_, &weights_}) plane->create(blocks_.size);
+}
 
 void LightMeter::restart(const Model& model) {
   light_.lighting = {};
@@ -84,31 +82,45 @@ void LightMeter::draw_background(const Model& model, bool shifted) {
 }
 
 const Light& LightMeter::measure(Registration& view, const Model& model, const Noise& noise, const Detection& before) {
-  compare_blocks(model.grid().layout(), noise, view, before.covered);
-  const auto count = [&](auto field) { return static_cast<float>(std::ranges::count_if(blocks_, field)); };
-  const float textured = count(&Block::textured);
-  light_.lost_texture = (textured - count(&Block::recognised)) / (textured + 1);
-  light_.light_step = std::abs(trust_blocks() - 1);
-  light_.familiar = count(&Block::trusted) / static_cast<float>(blocks_.size());
-  // With nothing to measure, a fit to the last background would only pile up rounding errors.
-  if (light_.familiar >= kLeastFamiliar || before.coverage <= kMostlyCovered) fit_coefficients(model);
-  fit_gain(model);
-  light_.extra_noise = high_among_alike([](const Block& block, int /*index*/) { return block.excess; });
-  if (model.grid().layout().plane_count() > 1) {
-    fit_colour(model);
-    measure_colour_misfit(model);
+  if (blocks_.some.empty()) {
+    light_.familiar = 1;
+  } else {
+    blocks_.compare(view, light_.background, noise, before.covered);
+    fit(view, model, before);
   }
   draw_background(model, static_cast<bool>(view.shift));
   if (view.shift) projector_.draw_over(view.unseen, view.grid.view());
+  light_.projector.prepare(model.full(), light_.lighting);
   return light_;
 }
 
-void LightMeter::measure_colour_misfit(const Model& model) {
-  light_.extra_colour = high_among_alike([&](const Block& block, int index) {
+void LightMeter::fit(const Registration& view, const Model& model, const Detection& before) {
+  light_.light_step = std::abs(trust_blocks() - 1);
+  float textured = 0;
+  float recognised = 0;
+  float trusted = 0;
+  for (const int i : blocks_.some) {
+    textured += blocks_.is_textured(i) ? 1 : 0;
+    recognised += blocks_.recognised[0][i];
+    trusted += trusted_[0][i];
+  }
+  light_.lost_texture = (textured - recognised) / (textured + 1);
+  light_.familiar = trusted / static_cast<float>(blocks_.some.size());
+  // With nothing to measure, a fit to the last background would only pile up rounding errors.
+  if (light_.familiar >= kLeastFamiliar || before.coverage <= kMostlyCovered) fit_coefficients(model);
+  fit_gain(model);
+  measure_exposure(model);
+  light_.extra_noise = high_among_alike([&](std::size_t n) { return blocks_.excess(blocks_.some[n]); });
+  if (model.grid().layout().plane_count() == 1) return;
+  fit_colour(view.grid, model);
+  measure_colour_misfit();
+}
+
+void LightMeter::measure_colour_misfit() {
+  const Lighting& lighting = light_.lighting;
+  light_.extra_colour = high_among_alike([&](std::size_t n) {
     const auto off = [&](int c) {
-      const float modelled =
-          light_.lighting.gain[0][index] * low_rank_mean(model, light_.lighting.coefficients, c + 1, index);
-      return std::abs(block.frame[c + 1] - light_.lighting.tint[c] - light_.lighting.saturation * modelled);
+      return std::abs(colours_[n].shown[c] - lighting.tint[c] - lighting.saturation * colours_[n].modelled[c]);
     };
     return off(0) + off(1) - kUsualColourError;
   });
@@ -127,119 +139,79 @@ template <class Measure>
 float LightMeter::high_among_alike(const Measure& measure) {
   constexpr std::size_t kFew = 8;
   values_.clear();
-  for (int i = 0; const Block& block : blocks_) {
-    if (block.textured) values_.push_back(block.recognised || (block.alike && !block.covered) ? measure(block, i) : 0);
-    ++i;
+  for (std::size_t n = 0; n < blocks_.some.size(); ++n) {
+    const int i = blocks_.some[n];
+    if (!blocks_.is_textured(i)) continue;
+    const bool alike = blocks_.recognised[0][i] > 0 || (blocks_.covered[0][i] == 0 && blocks_.is_alike(i));
+    values_.push_back(alike ? measure(n) : 0);
   }
   // Mostly few are above 0, and counting them is quicker than selecting.
   const auto raised = static_cast<std::size_t>(std::ranges::count_if(values_, [](float value) { return value > 0; }));
   return values_.size() < kFew || 6 * raised < values_.size() ? 0 : std::max(quantile_of(values_, 0.8), 0.0F);
 }
 
-void LightMeter::compare_blocks(const Layout& grid, const Noise& noise, const Registration& view,
-                                const BitMask& covered) {
-  const cv::Size cells = size_of(grid.format());
-  const int side = grid.block();
-  size_ = squares_of(cells, side);
-  blocks_.resize(size_.area());
-  const bool grey = grid.plane_count() == 1;
-  const auto black = static_cast<float>(grid.centre()[0]);
-  const ConstFrameView frame = view.grid.view();
-  for_each_band(size_.height, cells.width * side * 16, [&](int first, int end) {
-    cv::Mat1f columns(kernels::kBlockSums, size_.width * side, 0.0F);
-    std::array<float*, kernels::kBlockSums> sums{};
-    for (int sum = 0; sum < columns.rows; ++sum) sums[sum] = columns[sum];
-    for (int y = first; y < end; ++y) {
-      const cv::Rect band = square_at(0, y, side, cells);
-      const int rows = (band.height + kLightRowStep - 1) / kLightRowStep;
-      kernels::mask().column_sums(
-          {.frame = {frame.row(0, band.y), frame.row(grey ? 0 : 1, band.y), frame.row(grey ? 0 : 2, band.y)},
-           .background = light_.background.view().row(0, band.y),
-           .stride = static_cast<std::size_t>(kLightRowStep * frame.strides[0]),
-           .noise = noise.luma[band.y],
-           .noise_stride = kLightRowStep * noise.luma.step1(),
-           .rows = static_cast<std::size_t>(rows)},
-          cells.width, sums);
-      for (int x = 0; x < size_.width; ++x) {
-        const cv::Rect area = square_at(x, y, side, cells);
-        const float share = 1 / static_cast<float>(rows * area.width);
-        Means means{};
-        for (int sum = 0; sum < columns.rows; ++sum) means[sum] = block_sum(sums[sum] + area.x, side) * share;
-        const auto is_covered = [&](int row) {
-          return covered.count(row, area.x, area.br().x) > 0 ||
-                 (view.shift && view.unseen.count(row, area.x, area.br().x) > 0);
-        };
-        Block& block = blocks_[y * size_.width + x];
-        block = judge(means, black);
-        block.covered = is_covered(area.y + area.height / 4) || is_covered(area.y + area.height * 3 / 4);
-      }
-    }
-  });
-}
-
-LightMeter::Block LightMeter::judge(const Means& means, float black) {
-  using namespace kernels;
-  const float shown = means[kSumYY] - means[kSumY] * means[kSumY];
-  const float known = means[kSumBB] - means[kSumB] * means[kSumB];
-  const float shared = means[kSumYB] - means[kSumY] * means[kSumB];
-  const float noise = means[kSumNoise] / kNoiseScale;
-  Block block{.frame = {means[kSumY] - black, means[kSumU] - 128, means[kSumV] - 128},
-              .background = means[kSumB] - black};
-  block.ratio = (std::max(block.frame[0], 0.0F) + kDark) / (std::max(block.background, 0.0F) + kDark);
-  const float relit = block.ratio * block.ratio * known;
-  const float misfit = std::max(shown - 2 * block.ratio * shared + relit, 0.0F);
-  constexpr float kMeanOverDeviation = 0.8F;
-  block.excess = kMeanOverDeviation * std::sqrt(misfit) - noise;
-  block.textured = known > kLeastVariance + 2 * noise * noise;
-  block.alike = block.textured && shared > 0 && shared * shared > kAlikeCorrelation * shown * known;
-  block.recognised =
-      block.alike && shared * shared > kSameCorrelation * shown * known && misfit < kRecognisedMisfit * relit;
-  const float tolerance = 2 * noise + 1.5F;
-  block.quiet = misfit < tolerance * tolerance + kQuietMisfit * relit;
-  return block;
-}
-
 // Returns the ratio of this frame's light to the last one's.
 float LightMeter::trust_blocks() {
-  // Many covered blocks that keep their texture are a lamp; one or two are an object's shadow.
-  constexpr float kCoveredWeight = 0.05F;
+  const int count = blocks_.size.area();
+  const float* shown = blocks_.shown[0];
+  const float* known = blocks_.known[0];
+  const float* ratio = blocks_.ratio[0];
+  const float* recognised = blocks_.recognised[0];
+  const float* quiet = blocks_.quiet[0];
+  const float* covered = blocks_.covered[0];
+
+  constexpr std::size_t kBlocksPerWitness = 12;
+  const auto are_enough = [&] { return values_.size() * kBlocksPerWitness > blocks_.some.size(); };
   values_.clear();
-  field_.create(size_);
-  for (int i = 0; const Block& block : blocks_) {
-    if (block.recognised || (block.quiet && !block.covered)) values_.push_back(block.ratio);
-    field_[0][i++] = cv::Vec2f{block.ratio, 1} * (!block.recognised ? 0 : block.covered ? kCoveredWeight : 1.0F);
+  // Flat blocks are heard only if textured ones are too few: a black coat is as flat as a wall in the dark.
+  for (const bool flat : {false, true}) {
+    if (are_enough()) break;
+    for (const int i : blocks_.some) {
+      if (flat ? recognised[i] == 0 && quiet[i] > covered[i] : recognised[i] > 0) values_.push_back(ratio[i]);
+    }
   }
-  const float overall = values_.size() * 12 > blocks_.size() ? median_of(values_) : 1;
-  smooth_field(field_, {.near = 0.3F, .far = 0.05F, .value = overall}, expected_);
-  for (int i = 0; Block & block : blocks_) {
-    float& expected = expected_[0][i++];
-    expected = expected * (block.background + kDark) - kDark;
-    const float tolerance = 2 + 0.02F * expected + 0.5F * std::abs(expected - block.background);
-    const float off = std::abs(block.frame[0] - expected);
+  const float overall = are_enough() ? median_of(values_) : 1;
+
+  float* weights = weights_[0];
+  for (int i = 0; i < count; ++i) weights[i] = recognised[i] * (1 - (1 - kCoveredWeight) * covered[i]);
+  std::transform(weights, weights + count, ratio, sums_[0], std::multiplies{});
+  change_field_.fit(sums_, weights_, overall, expected_);
+
+  float* expected = expected_[0];
+  for (int i = 0; i < count; ++i) expected[i] = expected[i] * (known[i] + kDark) - kDark;
+  float* trusted = trusted_[0];
+  for (int i = 0; i < count; ++i) {
+    const float tolerance = kExpectedLevels + kExpectedShare * expected[i] + std::abs(expected[i] - known[i]) / 2;
     // A flat block could as well be a flat object, so it has to be just as bright as its neighbours foretell.
-    const float leeway = block.recognised ? 4 : block.covered ? 0.5F : 1;
-    block.trusted = (block.recognised || block.quiet) && off < leeway * tolerance;
+    const float leeway = std::max(kTextureLeeway * recognised[i], quiet[i]) * (1 - kCoveredCaution * covered[i]);
+    trusted[i] = std::abs(shown[i] - expected[i]) < leeway * tolerance ? 1 : 0;
   }
   return overall;
 }
 
 void LightMeter::fit_coefficients(const Model& model) {
   Coefficients& fit = light_.lighting.coefficients;
+  constexpr double kPull = 0.01;
+  constexpr float kOpenWeight = 0.3F;
+  constexpr float kHiddenWeight = 0.02F;
+  constexpr float kHalfWeightLevels = 6;
   for (int round = 0; round < 2; ++round) {
     // Hidden blocks are taken to be as expected, and the pull towards (1, 0, 0) settles a black scene.
-    Eigen::Matrix3d normal = Eigen::Matrix3d::Identity() * static_cast<double>(blocks_.size()) * 0.01;
+    Eigen::Matrix3d normal = Eigen::Matrix3d::Identity() * static_cast<double>(blocks_.some.size()) * kPull;
     Eigen::Vector3d right{normal(0, 0), 0, 0};
-    for (int i = 0; const Block& block : blocks_) {
-      const float target = block.trusted ? block.frame[0] : expected_[0][i];
-      float weight = block.trusted ? 1 : 0.02F;
-      const float off = round == 0 ? 0 : (target - low_rank_mean(model, fit, 0, i)) / 6;
+    for (const int i : blocks_.some) {
+      const bool trusted = trusted_[0][i] > 0;
+      // A block that changed its look without being an object may show a light that the basis knows.
+      const bool open = !trusted && blocks_.covered[0][i] == 0;
+      const float target = trusted || open ? blocks_.shown[0][i] : expected_[0][i];
+      float weight = trusted ? 1 : open ? kOpenWeight : kHiddenWeight;
+      const float off = round == 0 && !open ? 0 : (target - low_rank_mean(model, fit, 0, i)) / kHalfWeightLevels;
       weight /= 1 + off * off;
       for (int k = 0; k < model.rank(); ++k) {
         const float weighted = weight * model.block_means(k, 0)[0][i];
         right[k] += weighted * target;
         for (int l = 0; l < model.rank(); ++l) normal(k, l) += weighted * model.block_means(l, 0)[0][i];
       }
-      ++i;
     }
     const Eigen::Vector3d solution = normal.llt().solve(right);
     for (int k = 0; k < kMaxRank; ++k)
@@ -248,50 +220,75 @@ void LightMeter::fit_coefficients(const Model& model) {
 }
 
 void LightMeter::fit_gain(const Model& model) {
-  values_.clear();
-  for (int i = 0; const Block& block : blocks_) {
-    const float modelled =
-        values_.emplace_back(std::max(low_rank_mean(model, light_.lighting.coefficients, 0, i), 0.0F));
-    const float gain = std::clamp<float>((block.frame[0] + 0.5F) / (modelled + 0.5F), kLeastGain, kLargestFactor);
-    field_[0][i++] = cv::Vec2f{gain, 1} * (block.trusted ? modelled / (modelled + 10) : 0);
+  const int count = blocks_.size.area();
+  float* modelled = modelled_[0];
+  std::fill_n(modelled, count, 0);
+  for (int k = 0; k < model.rank(); ++k) {
+    const float* means = model.block_means(k, 0)[0];
+    const float coefficient = light_.lighting.coefficients[k];
+    for (int i = 0; i < count; ++i) modelled[i] += coefficient * means[i];
   }
-  smooth_field(field_, {.near = 0.1F, .far = 0.03F, .value = 1}, light_.lighting.gain);
+  const float* shown = blocks_.shown[0];
+  const float* trusted = trusted_[0];
+  float* sums = sums_[0];
+  float* weights = weights_[0];
+  for (int i = 0; i < count; ++i) {
+    modelled[i] = std::max(modelled[i], 0.0F);
+    weights[i] = trusted[i] * modelled[i] / (modelled[i] + kDimLevels);
+  }
+  for (int i = 0; i < count; ++i) {
+    const float gain = (shown[i] + 0.5F) / (modelled[i] + 0.5F);
+    sums[i] = weights[i] * std::min<float>(std::max(gain, kLeastGain), kLargestFactor);
+  }
+  if (local_) {
+    gain_field_.fit(sums_, weights_, 1, light_.lighting.gain);
+  } else {
+    light_.lighting.gain.create(blocks_.size);
+    light_.lighting.gain = common_gain(sums_, weights_);
+  }
   if (!uses("gain")) light_.lighting.gain = 1;
+}
+
+void LightMeter::measure_exposure(const Model& model) {
   float unevenness = 0;
   float shown = 0;
   float brightest = 0;
-  for (int i = 0; i < size_.area(); ++i) {
+  for (const int i : blocks_.some) {
     const float gain = light_.lighting.gain[0][i];
     unevenness += (gain - 1) * (gain - 1);
-    shown += gain * values_[i] + kDark;
+    shown += gain * modelled_[0][i] + kDark;
     brightest += std::max(model.block_means(0, 0)[0][i], 0.0F) + kDark;
   }
-  light_.unexplained_light = std::sqrt(unevenness / static_cast<float>(size_.area()));
+  light_.unexplained_light = std::sqrt(unevenness / static_cast<float>(blocks_.some.size()));
   if (usual_brightness_ == 0) usual_brightness_ = brightest;
   light_.exposure = shown / usual_brightness_;
 }
 
 // Matches the mean and the spread of the blocks' colours. The spread falls to 0 when a camera turns to infrared; a
 // regression slope would do so after any cut as well.
-void LightMeter::fit_colour(const Model& model) {
+void LightMeter::fit_colour(const Frame& grid, const Model& model) {
   Lighting& lighting = light_.lighting;
+  constexpr float kLeastShare = 0.1F;
   float total = 0;
   std::array<float, 2> modelled{};
   std::array<float, 2> shown{};
   float modelled_spread = 0;
   float shown_spread = 0;
-  for (int i = 0; const Block& block : blocks_) {
-    for (int c = 0; c < 2 && block.trusted; ++c) {
-      const float colour = lighting.gain[0][i] * low_rank_mean(model, lighting.coefficients, c + 1, i);
-      modelled[c] += colour;
-      shown[c] += block.frame[c + 1];
-      modelled_spread += colour * colour;
-      shown_spread += block.frame[c + 1] * block.frame[c + 1];
+  colours_.clear();
+  for (const int i : blocks_.some) {
+    Colours& block = colours_.emplace_back();
+    const float trusted = trusted_[0][i];
+    for (int c = 0; c < 2; ++c) {
+      block.shown[c] = blocks_.colour(grid, c + 1, i);
+      block.modelled[c] = lighting.gain[0][i] * low_rank_mean(model, lighting.coefficients, c + 1, i);
+      modelled[c] += trusted * block.modelled[c];
+      shown[c] += trusted * block.shown[c];
+      modelled_spread += trusted * block.modelled[c] * block.modelled[c];
+      shown_spread += trusted * block.shown[c] * block.shown[c];
     }
-    total += block.trusted ? 1 : 0;
-    ++i;
+    total += trusted;
   }
-  if (total * 10 < static_cast<float>(blocks_.size())) return;
+  if (total < kLeastShare * static_cast<float>(blocks_.some.size())) return;
   for (int c = 0; c < 2; ++c) {
     modelled_spread -= modelled[c] * modelled[c] / total;
     shown_spread -= shown[c] * shown[c] / total;

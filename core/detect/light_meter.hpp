@@ -2,16 +2,18 @@
 
 #include <vector>
 
+#include "detect/blocks.hpp"
 #include "detect/observation.hpp"
-#include "kernels/mask.hpp"
+#include "image/smooth_field.hpp"
 #include "model/model.hpp"
 
 namespace rpca {
 
-/// Finds a frame's light from the blocks that show the background. Light keeps a block's texture; an object does not.
+/// Finds a frame's light from the blocks that show the background.
 class LightMeter {
  public:
-  explicit LightMeter(const VideoFormat& grid);
+  /// Unless light is `local`, one gain serves the whole frame.
+  LightMeter(const VideoFormat& grid, bool local);
 
   /// Starts afresh from the model's own light.
   void restart(const Model& model);
@@ -24,41 +26,39 @@ class LightMeter {
   [[nodiscard]] const Light& last() const { return light_; }
 
  private:
-  struct Block {
-    std::array<float, 3> frame{};  ///< means, around the centre
-    float background = 0;          ///< the last frame's mean luma
-    float ratio = 1;               ///< of the two
-    float excess = 0;              ///< of the residual over the usual noise
-    bool textured = false;
-    bool alike = false;       ///< has something of the background's texture
-    bool recognised = false;  ///< has the background's texture
-    bool quiet = false;       ///< has nothing that the background lacks
-    bool covered = false;
-    bool trusted = false;  ///< shows the background
+  /// U and V of a block, in the frame and in the model.
+  struct Colours {
+    std::array<float, 2> shown{};
+    std::array<float, 2> modelled{};
   };
-  using Means = std::array<float, kernels::kBlockSums>;
 
-  static Block judge(const Means& means, float black);
-  void compare_blocks(const Layout& grid, const Noise& noise, const Registration& view, const BitMask& covered);
-  template <class Measure>
-  float high_among_alike(const Measure& measure);
+  void fit(const Registration& view, const Model& model, const Detection& before);
   float trust_blocks();
   void fit_coefficients(const Model& model);
   void fit_gain(const Model& model);
-  void fit_colour(const Model& model);
-  void measure_colour_misfit(const Model& model);
+  void measure_exposure(const Model& model);
+  void fit_colour(const Frame& grid, const Model& model);
+  void measure_colour_misfit();
+  template <class Measure>
+  float high_among_alike(const Measure& measure);
   void draw_background(const Model& model, bool shifted);
 
+  bool local_;
   Light light_;
   float usual_brightness_ = 0;  // 0 before the first frame
   Projector projector_;
   std::uint64_t colour_revision_ = 0;  // of the model, and the light, in which the background's colour was drawn
   Lighting colour_light_;
-  cv::Size size_;
-  std::vector<Block> blocks_;
-  std::vector<float> values_;
-  cv::Mat2f field_;
+  Blocks blocks_;
   cv::Mat1f expected_;  // each block's luma if it shows the background
+  cv::Mat1f trusted_;   // 1 if it does
+  cv::Mat1f modelled_;  // its luma by the basis alone
+  cv::Mat1f sums_;
+  cv::Mat1f weights_;
+  SmoothField change_field_;
+  SmoothField gain_field_;
+  std::vector<Colours> colours_;  // for some of the blocks
+  std::vector<float> values_;
 };
 
 }  // namespace rpca

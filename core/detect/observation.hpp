@@ -2,9 +2,9 @@
 
 #include <opencv2/core/mat.hpp>
 
-#include "image/bit_mask.hpp"
-#include "kernels/mask.hpp"
-#include "model/basis.hpp"
+#include "detect/patch.hpp"
+#include "kernels/detect.hpp"
+#include "model/projector.hpp"
 
 // What the steps from a frame to its mask hand on. All pictures are in the model's place.
 namespace rpca {
@@ -30,6 +30,7 @@ struct Registration {
 /// A frame's light, and how well the model accounts for it.
 struct Light {
   Lighting lighting;
+  Projector projector;          ///< draws the background at full size
   Frame background;             ///< of the grid, in that lighting
   float exposure = 1;           ///< its brightness against that of the last few seconds
   float light_step = 0;         ///< how far the light moved since the last frame, as a share
@@ -42,9 +43,10 @@ struct Light {
 
 /// What differs from the background.
 struct Detection {
-  BitMask mask;     ///< the cells of objects
-  BitMask covered;  ///< those and a margin: the cells that tell nothing about the background
-  BitMask changed;  ///< the cells that differ from the background, before any clean-up
+  std::vector<Patch> patches;
+  BitMask covered;    ///< the cells of objects and a margin, which tell nothing about the background
+  BitMask travelled;  ///< those of objects that travel
+  BitMask changed;    ///< the cells that differ from the background, before any clean-up
   float coverage = 0;
 };
 

@@ -14,7 +14,7 @@ constexpr int kCoarse = 4;
 constexpr float kClearlyBetter = 0.93F;
 // A tile is helped by a shift, or harmed, if its misfit falls to this share with it, or without.
 constexpr float kHelped = 0.9F;
-constexpr float kHarmed = 0.8F;
+constexpr float kHarmed = 0.87F;
 // Shake helps this share of the tiles, and harms fewer than this share as many.
 constexpr double kLeastHelped = 0.2;
 constexpr double kMostHarmed = 0.25;
@@ -35,7 +35,7 @@ struct SlopeMisfit {
 
   [[nodiscard]] float within(cv::Rect area, cv::Point shift) const {
     constexpr int kCap = 24;
-    const auto misfit = kernels::mask().slope_misfit;
+    const auto misfit = kernels::detect().slope_misfit;
     const int left = area.x + shift.x;
     int sum = 0;
     int rows = 0;
@@ -51,7 +51,7 @@ struct SlopeMisfit {
     constexpr int kTilesDown = 6;
     const cv::Rect whole{0, 0, frame.cols - 2, frame.rows - 2};
     const cv::Rect common = whole & (whole - shift);
-    const cv::Size tile{common.width < 200 ? 16 : 32, common.height / kTilesDown};
+    const cv::Size tile{common.width < 100 ? 8 : common.width < 200 ? 16 : 32, common.height / kTilesDown};
     int tiles = 0;
     int better = 0;
     int worse = 0;
@@ -66,6 +66,17 @@ struct SlopeMisfit {
     return better > kLeastHelped * tiles && worse < kMostHarmed * better;
   }
 };
+
+// How many coarse cells a frame may be shifted.
+int reach_in(const cv::Mat1b& frame) {
+  constexpr int kReachPercent = 6;
+  const auto [shorter, longer] = std::minmax({frame.rows, frame.cols});
+  return std::min(longer * kReachPercent / 100, shorter / 6) / kCoarse + 1;
+}
+
+SlopeMisfit misfit_between(const cv::Mat1b& frame, const cv::Mat1b& reference) {
+  return {frame, reference, reach_in(frame) * kCoarse + 3, frame.rows / 30 + 1};
+}
 
 struct Fit {
   cv::Point place;
@@ -96,23 +107,34 @@ int to_pixels(int cells, float before, float here, float after, int cell) {
 
 }  // namespace
 
-Stabiliser::Stabiliser(const Geometry& geometry) : geometry_{geometry}, reduce_{geometry} {
+Stabiliser::Stabiliser(const Geometry& geometry) : geometry_{geometry}, reduce_{geometry.full, geometry.full.cell()} {
   view_.grid = Frame{geometry.grid.format()};
   view_.unseen = BitMask{size_of(geometry.grid.format())};
 }
 
 Registration& Stabiliser::locate(ConstFrameView frame, const Frame& reference) {
   reduce_(frame, view_.grid.view());
-  const Shift shift = view_.shift = find(plane_of(view_.grid), plane_of(reference));
+  const cv::Mat1b grid = plane_of(view_.grid);
+  const cv::Mat1b known = plane_of(reference);
+  const Shift shift = find(grid, known);
+  view_.shift = {};
   view_.full = frame;
   view_.unseen.clear();
   if (!shift) return view_;
 
+  const float unmoved = misfit_between(grid, known)({});
   if (!moved_.view()) moved_ = Frame{geometry_.full.format()};
   geometry_.full.move(frame, -shift, moved_.view());
-  view_.full = moved_.view();
-  reduce_(view_.full, view_.grid.view());
+  reduce_(moved_.view(), view_.grid.view());
+  // A fraction of a cell is only a guess until it has been tried.
   const int cell = geometry_.full.cell();
+  if (std::max(std::abs(shift.x), std::abs(shift.y)) < cell &&
+      misfit_between(grid, known)({}) > kClearlyBetter * unmoved) {
+    reduce_(frame, view_.grid.view());
+    return view_;
+  }
+  view_.shift = shift;
+  view_.full = moved_.view();
   const auto cells = [&](int pixels) { return (pixels + (pixels > 0 ? cell - 1 : 1 - cell)) / cell; };
   const cv::Rect whole{{}, view_.unseen.size()};
   view_.unseen.fill(whole & (whole - cv::Point{cells(shift.x), cells(shift.y)}), true);
@@ -121,12 +143,9 @@ Registration& Stabiliser::locate(ConstFrameView frame, const Frame& reference) {
 }
 
 Shift Stabiliser::find(const cv::Mat1b& frame, const cv::Mat1b& reference) {
-  constexpr int kLeastSide = 48;
-  constexpr int kReachPercent = 6;
-  const auto [shorter, longer] = std::minmax({frame.rows, frame.cols});
-  if (shorter < kLeastSide || !uses("steadying")) return {};
-  const int reach = std::min(longer * kReachPercent / 100, shorter / 6) / kCoarse + 1;
-  const SlopeMisfit misfit{frame, reference, reach * kCoarse + 3, frame.rows / 30 + 1};
+  constexpr int kLeastSide = 40;
+  if (std::min(frame.rows, frame.cols) < kLeastSide || !uses("steadying")) return {};
+  const SlopeMisfit misfit = misfit_between(frame, reference);
 
   const float unmoved = misfit({});
   Fit fit = descend(misfit, {});
@@ -137,7 +156,7 @@ Shift Stabiliser::find(const cv::Mat1b& frame, const cv::Mat1b& reference) {
       at_home && (fit.misfit < kDeepDip * std::ranges::min(fit.around) || fit.misfit < kAsUsual * usual_misfit_);
   if (!sure) {
     // A repeating pattern fits as well one period away, so a far place has to be clearly better.
-    const cv::Point rough = find_roughly(frame, reference, reach);
+    const cv::Point rough = find_roughly(frame, reference, reach_in(frame));
     const Fit far = rough == cv::Point{} ? fit : descend(misfit, rough);
     if (far.misfit < kClearlyBetter * fit.misfit) fit = far;
   }

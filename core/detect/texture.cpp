@@ -1,15 +1,32 @@
 #include "detect/texture.hpp"
 
-#include "image/grid.hpp"
+#include <cmath>
 
 namespace rpca {
-
 namespace {
 
 constexpr int kLeastTextureSamples = 6;
-constexpr int kLargeArea = 1000;  // cells; such a region is sampled more thinly
-constexpr float kLeastSquaredSlope = 10;
-constexpr float kSameTexture = 0.55F;  // a squared correlation
+constexpr float kLeastSquaredSlope = 16;
+
+// A larger region is sampled more thinly.
+int sampling_step(int area) {
+  constexpr double kSideInSteps = 14;
+  return 1 + static_cast<int>(std::sqrt(area) / kSideInSteps);
+}
+
+void add_sample(const Patch& patch, cv::Point at, int reach, Texture& texture) {
+  const auto slopes = [&](const FrameView& of) {
+    return cv::Point{of.row(0, at.y)[at.x + reach] - of.row(0, at.y)[at.x - reach],
+                     of.row(0, at.y + reach)[at.x] - of.row(0, at.y - reach)[at.x]};
+  };
+  const float ratio = patch.light_ratio(at);
+  const cv::Point shown = slopes(patch.frame);
+  const cv::Point known = slopes(patch.background);
+  ++texture.samples;
+  texture.shown += static_cast<float>(shown.dot(shown));
+  texture.known += ratio * ratio * static_cast<float>(known.dot(known));
+  texture.shared += ratio * static_cast<float>(known.dot(shown));
+}
 
 }  // namespace
 
@@ -17,34 +34,28 @@ bool Texture::is_telling() const {
   return samples >= kLeastTextureSamples && known > kLeastSquaredSlope * static_cast<float>(samples);
 }
 
-bool Texture::is_the_same() const {
-  return is_telling() && shared > 0 && shared * shared > kSameTexture * shown * known;
-}
-
-std::vector<Texture> compare_textures(const Regions& regions, const Registration& view, const Light& light,
-                                      const BitMask& inside) {
+std::vector<Texture> compare_textures(const Regions& regions, const Patch& patch, const BitMask& inside) {
   std::vector<Texture> textures(regions.regions().size());
-  const cv::Mat1b frame = plane_of(view.grid);
-  const cv::Mat1b background = plane_of(light.background);
-  const int dark = view.grid.format().full_range ? -4 : 12;
-  for (const Regions::Run& run : regions.runs()) {
-    const int y = run.y;
-    const int step = regions.regions()[run.region].area > kLargeArea ? 4 : 2;
-    if (y % step != 1 || y + 1 == frame.rows) continue;
-    Texture& texture = textures[run.region];
-    for (int x = run.first | 1; x + 1 < run.end; x += step) {
-      if (!inside.at({x, y})) continue;
-      const auto slopes = [&](const cv::Mat1b& of) {
-        return cv::Point{of(y, x + 1) - of(y, x - 1), of(y + 1, x) - of(y - 1, x)};
-      };
-      const float ratio = static_cast<float>(std::max(frame(y, x) - dark, 1)) /
-                          static_cast<float>(std::max(background(y, x) - dark, 1));
-      const cv::Point shown = slopes(frame);
-      const cv::Point known = slopes(background);
-      ++texture.samples;
-      texture.shown += static_cast<float>(shown.dot(shown));
-      texture.known += ratio * ratio * static_cast<float>(known.dot(known));
-      texture.shared += ratio * static_cast<float>(known.dot(shown));
+  // Texture that is too coarse to show between neighbours, as in much HD footage, shows between samples.
+  for (const bool coarse : {false, true}) {
+    std::vector<Texture> found(textures.size());
+    for (const Regions::Run& run : regions.runs()) {
+      const int step = sampling_step(regions.regions()[run.region].area);
+      if (run.y % step != 0 || (coarse && (step == 1 || textures[run.region].is_telling()))) continue;
+      const int reach = coarse ? step : 1;
+      if (run.y < reach || run.y + reach >= patch.area.height) continue;
+      const cv::Point across{reach - 1, 0};
+      const cv::Point down{0, reach - 1};
+      for (cv::Point at{run.first, run.y}; at.x < run.end; at.x += step) {
+        if (!inside.at(at)) continue;
+        if (coarse &&
+            !(inside.at(at - across) && inside.at(at + across) && inside.at(at - down) && inside.at(at + down)))
+          continue;
+        add_sample(patch, at, reach, found[run.region]);
+      }
+    }
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      if (!coarse || found[i].is_telling()) textures[i] = found[i];
     }
   }
   return textures;

@@ -2,8 +2,7 @@
 
 #include <vector>
 
-#include "detect/observation.hpp"
-#include "image/regions.hpp"
+#include "detect/patch.hpp"
 
 namespace rpca {
 
@@ -16,12 +15,13 @@ struct Texture {
 
   /// Whether the background has enough texture there to judge by.
   [[nodiscard]] bool is_telling() const;
-  /// Whether the frame shows that texture and little else.
-  [[nodiscard]] bool is_the_same() const;
+  /// Whether the frame shows at least this share of that texture, whatever else it shows.
+  [[nodiscard]] bool shows_through(float share) const { return shared > share * known; }
+  /// Whether the two have at least this squared correlation.
+  [[nodiscard]] bool correlates(float least) const { return shared > 0 && shared * shared > least * shown * known; }
 };
 
-/// For each region, from some of its cells that are also in `inside`, which must not reach the edge of an object.
-[[nodiscard]] std::vector<Texture> compare_textures(const Regions& regions, const Registration& view,
-                                                    const Light& light, const BitMask& inside);
+/// For each region, from some of its quads that are also in `inside`, which must not reach the edge of an object.
+[[nodiscard]] std::vector<Texture> compare_textures(const Regions& regions, const Patch& patch, const BitMask& inside);
 
 }  // namespace rpca

@@ -2,7 +2,9 @@
 
 #include "engine/renderer.hpp"
 #include "engine/scene_keeper.hpp"
+#include "image/grid.hpp"
 #include "objects/object_finder.hpp"
+#include "objects/tracker.hpp"
 #include "parallel/tasks.hpp"
 #include "rpca/options.hpp"
 
@@ -12,7 +14,7 @@ class Engine::Impl : public Context {
  public:
   using Context::Context;
 
-  /// A frame's whole way: register, relight, detect, report, render, learn.
+  /// A frame's whole way: register, relight, detect, track, render, learn.
   const FrameReport& split(ConstFrameView frame, double timestamp, const Outputs& outputs) {
     clock.advance(timestamp);
     const bool surveyed = scene.prepare(frame);
@@ -23,24 +25,34 @@ class Engine::Impl : public Context {
       workers.run([&] {
         Registration& view = analyser.stabiliser.locate(frame, analyser.light_meter.last().background);
         const Light& light = analyser.light_meter.measure(view, model, noise, analyser.detector.last());
-        side_by_side([&] { analyser.detector.detect(view, light, noise, settings); },
-                     [&] { renderer_.begin(model.full(), view, light, outputs); });
+        side_by_side(
+            [&] {
+              const auto blobs = analyser.detector.find_blobs(view, light, noise, settings);
+              const auto verdicts = tracker.update(blobs, static_cast<float>(clock.frame_time()));
+              analyser.detector.conclude(view, verdicts);
+            },
+            [&] { renderer_.draw_scene(frame, view.shift, light.projector, outputs); });
       });
       analyser.light_meter.get_used_to(analyser.last());
       return analyser.last();
     };
     // What a look shows may change the model. The next look then overwrites what `seen` refers to.
+    const auto look_again = [&] {
+      tracker.clear();
+      look();
+    };
     const Observation seen = look();
-    if (surveyed && scene.learner().absorb_ghosts_at_once(seen)) look();
+    if (surveyed && scene.learner().absorb_ghosts_at_once(seen)) look_again();
     report_.scene_change = !settings.freeze && scene.follow_scene(frame, seen);
-    if (report_.scene_change) look();
+    if (report_.scene_change) look_again();
+    // What light does to a picture can look like travel.
+    if (seen.has_light_jumped()) tracker.clear();
 
-    const BitMask& mask = objects.outside_zones(seen.found.mask);
-    report_.objects = objects.find(mask, seen.view.shift);
+    report_.objects = objects.find(seen.found.patches, seen.view.shift);
     report_.coverage = total_area(report_.objects);
     report_.reliable = is_calm(seen) && (settings.freeze || scene.learner().is_warm());
 
-    workers.run([&] { renderer_.finish(frame, seen, mask, objects.zones(), outputs); });
+    workers.run([&] { renderer_.draw_objects(frame, seen, objects.zones(), outputs); });
 
     if (settings.freeze) return report_;
     scene.mind_the_dark(seen);
@@ -50,6 +62,7 @@ class Engine::Impl : public Context {
   }
 
   SceneKeeper scene{*this};
+  Tracker tracker{size_of(geometry.full.format()) / kQuad};
   ObjectFinder objects{geometry.full};
   bool defers_updates = false;
 
@@ -61,7 +74,7 @@ class Engine::Impl : public Context {
     return !upset_since_ || clock.now() - *upset_since_ > kLongestUpset;
   }
 
-  Renderer renderer_{geometry};
+  Renderer renderer_{geometry.full};
   std::optional<double> upset_since_;
   FrameReport report_;
 };
@@ -89,7 +102,12 @@ void Engine::adjust(const Settings& settings) {
 
 void Engine::ignore(const Frame& zones) { impl_->objects.ignore(zones); }
 void Engine::defer_updates(bool defer) { impl_->defers_updates = defer; }
-void Engine::reset() { impl_->scene.reset(); }
+
+void Engine::reset() {
+  impl_->scene.reset();
+  impl_->tracker.clear();
+}
+
 void Engine::cancel() { impl_->workers.stop_job(); }
 Snapshot Engine::snapshot() const { return impl_->scene.snapshot(); }
 void Engine::restore(const Snapshot& snapshot) { impl_->scene.restore(snapshot); }

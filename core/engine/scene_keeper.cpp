@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <stdexcept>
+#include <utility>
 
 #include "engine/limits.hpp"
 #include "image/grid.hpp"
@@ -32,7 +33,7 @@ Context::Context(const VideoFormat& format, const Settings& settings, Pacing pac
       pacing{pacing},
       geometry{checked_geometry(format, settings)},
       workers{settings.threads, pacing},
-      analyser{geometry} {}
+      analyser{geometry, settings} {}
 
 bool SceneKeeper::prepare(ConstFrameView frame) {
   ++frames_;
@@ -40,16 +41,16 @@ bool SceneKeeper::prepare(ConstFrameView frame) {
   follow_levels(frame);
   const bool surveyed = survey_.has_value();
   if (surveyed) begin_from_survey(true);
-  if (!learner_) begin(reducer_.pyramid_of(frame));
+  if (!learner_) begin(pyramid_of(context_.geometry, frame));
   if (!context_.settings.freeze && learner_->collect_update(context_.pacing)) ++solves_;
   return surveyed;
 }
 
 void SceneKeeper::preview(ConstFrameView frame, double timestamp) {
   ++previews_ahead_;
-  follow_levels(frame);
   const Settings& settings = context_.settings;
   if (!learner_) {
+    follow_levels(frame);
     if (!survey_) {
       survey_.emplace(context_.geometry, settings.window);
       survey_clock_ = Clock{Clock::Holes::kKeep};
@@ -74,7 +75,7 @@ Observation SceneKeeper::analyse(Analyser& analyser, ConstFrameView frame, const
   return analyser.analyse_alone(frame, against, learner_->history().noise(), context_.settings);
 }
 
-Analyser& SceneKeeper::scout() { return scout_ ? *scout_ : scout_.emplace(context_.geometry); }
+Analyser& SceneKeeper::scout() { return scout_ ? *scout_ : scout_.emplace(context_.geometry, context_.settings); }
 
 void SceneKeeper::begin(Pyramid picture) {
   learner_.reset();
@@ -93,19 +94,21 @@ bool SceneKeeper::begin_from_whole_survey() {
 
 void SceneKeeper::begin_from_survey(bool for_first_frame) {
   std::vector<Shot> shots = std::move(survey_->shots());
+  Glimpses glimpses = survey_->take_glimpses();
   survey_.reset();
   // However long the survey, the window must have room for what comes after `history`.
   const double squeeze = std::min(context_.settings.history / shots.back().time, 1.0);
   for (Shot& shot : shots) shot.time = context_.clock.now() + squeeze * shot.time;
+  EmptyScene scene;
   const auto begin_from_shots = [&] {
-    Pyramid picture;
-    context_.workers.run([&] { picture = find_empty_scene(context_.geometry, shots); });
-    begin(std::move(picture));
+    context_.workers.run([&] { scene = find_empty_scene(context_.geometry, shots, std::exchange(glimpses, {})); });
+    begin(std::move(scene.picture));
   };
   begin_from_shots();
-  if (for_first_frame && keep_first_scene(shots)) begin_from_shots();
+  if (for_first_frame && !scene.mostly_hidden && keep_first_scene(shots)) begin_from_shots();
   constexpr double kTellingSeconds = 2;
   if (shots.back().time - shots.front().time >= kTellingSeconds) learner_->skip_warm_up();
+  if (scene.mostly_hidden) shots.clear();
   replay(std::move(shots));
 }
 
@@ -151,7 +154,7 @@ bool SceneKeeper::follow_scene(ConstFrameView frame, const Observation& seen) {
   if (recall_last_scene(frame, seen)) return true;
   if (!scene_watch_.is_new_scene(seen, context_.clock.now())) return false;
   last_scene_ = learner_->model();
-  begin(reducer_.pyramid_of(frame));
+  begin(pyramid_of(context_.geometry, frame));
   return true;
 }
 
@@ -185,14 +188,20 @@ bool SceneKeeper::recall_last_scene(ConstFrameView frame, const Observation& see
 void SceneKeeper::follow_levels(ConstFrameView frame) {
   const std::optional<Levels> levels = level_finder_.measure(context_.geometry.full, frame);
   if (!levels) return;
-  const Snapshot learned = snapshot();
+  Geometry& geometry = context_.geometry;
+  // Models hold bytes too, so they are made again from their pictures.
+  Snapshot learned = snapshot();
+  const Frame last_picture = last_scene_ ? last_scene_->draw({}).full : Frame{};
   learner_.reset();
-  last_scene_.reset();
-  context_.geometry.full.set_levels(*levels);
+  geometry.full.set_levels(*levels);
+  if (last_scene_) last_scene_.emplace(geometry, pyramid_of(geometry, last_picture.view()));
   if (survey_) {
-    for (Shot& shot : survey_->shots()) reducer_(shot.picture.full.view(), shot.picture.grid.view());
+    for (Shot& shot : survey_->shots()) shot.picture = pyramid_of(geometry, shot.picture.full.view());
   }
-  if (!learned.samples.empty()) restore(learned);
+  std::erase_if(learned.samples, [&](const Snapshot::Sample& sample) {
+    return is_mostly_clipped(geometry.full, sample.picture.view());
+  });
+  if (!learned.samples.empty()) begin_from_samples(learned);
 }
 
 Snapshot SceneKeeper::snapshot() const {
@@ -204,11 +213,16 @@ void SceneKeeper::restore(const Snapshot& snapshot) {
   learner_.reset();
   last_scene_.reset();
   survey_.reset();
+  level_finder_ = {};
   for (const Snapshot::Sample& sample : snapshot.samples) follow_levels(sample.picture.view());
+  begin_from_samples(snapshot);
+}
+
+void SceneKeeper::begin_from_samples(const Snapshot& snapshot) {
   std::vector<Shot> shots;
   shots.reserve(snapshot.samples.size());
   for (const Snapshot::Sample& sample : snapshot.samples) {
-    shots.push_back({context_.clock.now() - sample.age, reducer_.pyramid_of(sample.picture.view()), {}});
+    shots.push_back({context_.clock.now() - sample.age, pyramid_of(context_.geometry, sample.picture.view()), {}});
   }
   // The newest sample may be a flash that no update has seen yet.
   const auto start = shots.end() - std::min<std::ptrdiff_t>(std::ssize(shots) / 2, kSamplesOnProbation) - 1;

@@ -28,7 +28,7 @@ struct Context {
 /// snapshot, a new scene, or the last scene come back.
 class SceneKeeper {
  public:
-  explicit SceneKeeper(Context& context) : context_{context}, reducer_{context.geometry} {}
+  explicit SceneKeeper(Context& context) : context_{context} {}
 
   /// Sees to it that there is a model for the next frame. Returns whether it has just been made from a survey.
   bool prepare(ConstFrameView frame);
@@ -53,6 +53,7 @@ class SceneKeeper {
  private:
   void begin(Pyramid picture);
   void begin_from_survey(bool for_first_frame);
+  void begin_from_samples(const Snapshot& snapshot);
   bool keep_first_scene(std::vector<Shot>& shots);
   void replay(std::vector<Shot> shots);
   bool recall_last_scene(ConstFrameView frame, const Observation& seen);
@@ -61,7 +62,6 @@ class SceneKeeper {
   Analyser& scout();
 
   Context& context_;
-  Reducer reducer_;
   LevelFinder level_finder_;
   std::optional<Analyser> scout_;  // for looks that must not disturb the run of frames
   SceneWatch scene_watch_;

@@ -44,8 +44,8 @@ BitMask BitMask::blank() const {
 
 bool BitMask::any() const { return std::ranges::any_of(words_, std::identity{}); }
 
-bool BitMask::any_in_row(int y) const {
-  return std::accumulate(row(y), row(y) + stride_, std::uint64_t{0}, std::bit_or{}) != 0;
+bool BitMask::any_in_rows(int first, int end) const {
+  return std::accumulate(row(first), row(end), std::uint64_t{0}, std::bit_or{}) != 0;
 }
 
 int BitMask::count() const {
@@ -134,6 +134,13 @@ void BitMask::spread(int radius) {
     kernels.thicken(&wide[margin], static_cast<std::size_t>(step) * stride_, word_count(), row(0));
     done += step;
   }
+}
+
+BitMask& BitMask::run_down(const BitMask& within) {
+  std::uint64_t* bits = row(0);
+  for (std::size_t word = stride_; word < word_count(); ++word)
+    bits[word] |= bits[word - stride_] & within.row(0)[word];
+  return *this;
 }
 
 // Adds up the nine bits of 64 squares at once, with adders made of logic.

@@ -25,7 +25,8 @@ class BitMask {
     return cv::Rect{{}, size_}.contains(cell) && (row(cell.y)[cell.x / 64] >> (cell.x % 64) & 1U) != 0;
   }
   [[nodiscard]] bool any() const;
-  [[nodiscard]] bool any_in_row(int y) const;
+  [[nodiscard]] bool any_in_row(int y) const { return any_in_rows(y, y + 1); }
+  [[nodiscard]] bool any_in_rows(int first, int end) const;
   [[nodiscard]] int count() const;
   [[nodiscard]] int count(int y, int first, int end) const;
   /// The first cell from `x` on that has `value`, or the width.
@@ -67,6 +68,8 @@ class BitMask {
   BitMask& erode(int radius);
   BitMask& close(int radius) { return dilate(radius).erode(radius); }
   BitMask& open(int radius) { return erode(radius).dilate(radius); }
+  /// Set cells run straight down, for as long as they stay `within`.
+  BitMask& run_down(const BitMask& within);
   /// Each cell takes the value of most of its 3x3 square. Edge cells repeat outside.
   BitMask& smooth();
 

@@ -28,10 +28,8 @@ cv::Mat1b padded_plane(cv::Size size) {
   return cv::Mat1b(size.height, (size.width + 63) / 64 * 64, std::uint8_t{0}).colRange(0, size.width);
 }
 
-kernels::FiveRows rows_around(const cv::Mat1b& plane, int y) {
-  kernels::FiveRows rows{};
-  for (int i = 0; i < 5; ++i) rows[i] = plane[std::clamp(y + i - 2, 0, plane.rows - 1)];
-  return rows;
+kernels::ThreeRows rows_around(ConstFrameView view, int plane, int y, int height) {
+  return {view.row(plane, std::max(y - 1, 0)), view.row(plane, y), view.row(plane, std::min(y + 1, height - 1))};
 }
 
 void shrink(const cv::Mat1b& plane, int side, cv::Mat1b& small) {

@@ -2,7 +2,7 @@
 
 #include <opencv2/core/mat.hpp>
 
-#include "kernels/mask.hpp"
+#include "kernels/detect.hpp"
 #include "rpca/frame.hpp"
 
 namespace rpca {
@@ -27,8 +27,11 @@ namespace rpca {
 /// Zeros, with rows that reach to a multiple of 64.
 [[nodiscard]] cv::Mat1b padded_plane(cv::Size size);
 
-/// Rows y - 2 to y + 2. Edge rows repeat.
-[[nodiscard]] kernels::FiveRows rows_around(const cv::Mat1b& plane, int y);
+/// Rows y - 1 to y + 1 of a plane that is `height` high. Edge rows repeat.
+[[nodiscard]] kernels::ThreeRows rows_around(ConstFrameView view, int plane, int y, int height);
+
+/// The value of black in the grid's luma.
+[[nodiscard]] inline int black_of(const VideoFormat& grid) { return grid.full_range ? 0 : 16; }
 
 /// The means of squares whose `side` is a power of two. Edge cells repeat. Unlike cv::resize, it stays on this thread.
 void shrink(const cv::Mat1b& plane, int side, cv::Mat1b& small);

@@ -13,7 +13,7 @@ int Regions::root(int run) {
 void Regions::find(const BitMask& mask, bool value) {
   const int reach = value ? 1 : 0;
   runs_.clear();
-  runs_.reserve(4 * static_cast<std::size_t>(mask.size().height));
+  runs_.reserve(2 * static_cast<std::size_t>(mask.size().height));
   regions_.clear();
   int above = 0;
   for (int y = 0; y < mask.size().height; ++y) {
@@ -32,12 +32,14 @@ void Regions::find(const BitMask& mask, bool value) {
   for (int index = 0; Run & run : runs_) {
     if (run.region == index++) {
       run.region = static_cast<int>(regions_.size());
-      regions_.emplace_back();
+      regions_.push_back({{run.first, run.y, 0, 0}, 0});
     } else {
       run.region = runs_[run.region].region;
     }
-    regions_[run.region].box |= cv::Rect{run.first, run.y, run.end - run.first, 1};
-    regions_[run.region].area += run.end - run.first;
+    Region& region = regions_[run.region];
+    const int left = std::min(region.box.x, run.first);
+    region.box = {left, region.box.y, std::max(region.box.br().x, run.end) - left, run.y + 1 - region.box.y};
+    region.area += run.end - run.first;
   }
 }
 

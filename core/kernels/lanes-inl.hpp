@@ -26,6 +26,18 @@ HWY_INLINE void for_each_vector(std::size_t count, const Step& step) {
   for (; i < count; ++i) step(hn::CappedTag<Lane, 1>{}, i);
 }
 
+/// The same for a step that may be repeated: the last vector overlaps the one before, which is quicker on short rows.
+template <class Lane, class Step>
+HWY_INLINE void for_overlapping_vectors(std::size_t count, const Step& step) {
+  const auto cover = [&](auto d) HWY_ATTR {
+    if (count < hn::Lanes(d)) return false;
+    for (std::size_t i = 0; i < count; i += hn::Lanes(d)) step(d, HWY_MIN(i, count - hn::Lanes(d)));
+    return true;
+  };
+  static_cast<void>(cover(hn::ScalableTag<Lane>{}) || cover(hn::CappedTag<Lane, 16 / sizeof(Lane)>{}) ||
+                    cover(hn::CappedTag<Lane, 1>{}));
+}
+
 /// Loads elements into lanes that are as wide or wider.
 template <class D, class T>
 HWY_INLINE hn::Vec<D> load(D d, const T* from) {
@@ -49,6 +61,11 @@ HWY_INLINE void store(D d, hn::Vec<D> value, T* to) {
     const hn::Rebind<T, D> narrow;
     hn::StoreU(hn::DemoteTo(narrow, value), narrow, to);
   }
+}
+
+/// A factor for MulFixedPoint15.
+HWY_INLINE std::int16_t fixed15(float value) {
+  return static_cast<std::int16_t>(HWY_MIN(HWY_MAX(value * 32768.0F, -32767.0F), 32767.0F));
 }
 
 /// |a - b| of unsigned lanes

@@ -36,8 +36,6 @@ const T* as(const void* row) {
   return static_cast<const T*>(row);
 }
 
-int16_t fixed15(float value) { return static_cast<int16_t>(std::clamp(value * 32768.0F, -32767.0F, 32767.0F)); }
-
 template <class T>
 void average(std::span<const void* const> rows, Levels levels, size_t count, uint8_t* out) {
   if (kIsByte<T> && rows.size() == 1) {
@@ -47,7 +45,7 @@ void average(std::span<const void* const> rows, Levels levels, size_t count, uin
   const int shift = std::countr_zero(rows.size()) + levels.shift;
   const int start = (1 << shift) / 2 - levels.floor * static_cast<int>(rows.size());
   const auto average_of = [=](auto some) HWY_ATTR {
-    for_each_vector<Wide<T>>(count, [=](auto d, size_t i) HWY_ATTR {
+    for_overlapping_vectors<Wide<T>>(count, [=](auto d, size_t i) HWY_ATTR {
       auto sum = hn::Set(d, start);
       for (const void* row : some) sum = hn::Add(sum, load(d, as<T>(row) + i));
       store(d, hn::ShiftRightSame(sum, shift), out + i);
@@ -63,21 +61,6 @@ void average(std::span<const void* const> rows, Levels levels, size_t count, uin
   }
 }
 
-template <class T>
-void extend_range(const void* row, size_t count, std::array<int, 2>& range) {
-  const hn::ScalableTag<std::int32_t> d;
-  auto least = hn::Set(d, range[0]);
-  auto greatest = hn::Set(d, range[1]);
-  for (size_t i = 0; i < count;) {
-    const bool whole = i + hn::Lanes(d) <= count;
-    const auto value = whole ? load(d, as<T>(row) + i) : hn::Set(d, as<T>(row)[i]);
-    least = hn::Min(least, value);
-    greatest = hn::Max(greatest, value);
-    i += whole ? hn::Lanes(d) : 1;
-  }
-  range = {hn::GetLane(hn::MinOfLanes(d, least)), hn::GetLane(hn::MaxOfLanes(d, greatest))};
-}
-
 // The products leave values at 16 times their size, and the gain at 4 times.
 template <int Rank>
 void project_bytes(const ProjectRow& row, size_t count, uint8_t* out) {
@@ -85,11 +68,11 @@ void project_bytes(const ProjectRow& row, size_t count, uint8_t* out) {
   std::array<const int16_t*, Rank> basis{};
   for (int k = 0; k < Rank; ++k) {
     coefficients[k] = fixed15(row.coefficients[k] / 4);
-    basis[k] = as<int16_t>(row.basis[k]);
+    basis[k] = as<int16_t>(row.basis[k]) + row.first;
   }
-  for_each_vector<int16_t>(count, [=, share = fixed15(row.below_share), gain_above = row.gain_above,
-                                   gain_below = row.gain_below,
-                                   bias = as<uint8_t>(row.bias)](auto d, size_t i) HWY_ATTR {
+  for_overlapping_vectors<int16_t>(count, [=, share = fixed15(row.below_share), gain_above = row.gain_above + row.first,
+                                           gain_below = row.gain_below + row.first,
+                                           bias = as<uint8_t>(row.bias)](auto d, size_t i) HWY_ATTR {
     auto sum = hn::MulFixedPoint15(load(d, basis[0] + i), hn::Set(d, coefficients[0]));
     for (int k = 1; k < Rank; ++k)
       sum = hn::SaturatedAdd(sum, hn::MulFixedPoint15(load(d, basis[k] + i), hn::Set(d, coefficients[k])));
@@ -103,13 +86,15 @@ void project_bytes(const ProjectRow& row, size_t count, uint8_t* out) {
 template <int Rank>
 void project_words(const ProjectRow& given, size_t count, uint16_t* out) {
   const ProjectRow row = given;
-  for_each_vector<float>(count, [=](auto d, size_t i) HWY_ATTR {
+  for_overlapping_vectors<float>(count, [=](auto d, size_t i) HWY_ATTR {
     auto sum = hn::Zero(d);
     for (int k = 0; k < Rank; ++k) {
-      sum = hn::MulAdd(load(d, as<float>(row.basis[k]) + i), hn::Set(d, row.coefficients[k] / kUnitGain), sum);
+      sum = hn::MulAdd(load(d, as<float>(row.basis[k]) + row.first + i), hn::Set(d, row.coefficients[k] / kUnitGain),
+                       sum);
     }
-    const auto above = load(d, row.gain_above + i);
-    const auto gain = hn::MulAdd(hn::Sub(load(d, row.gain_below + i), above), hn::Set(d, row.below_share), above);
+    const auto above = load(d, row.gain_above + row.first + i);
+    const auto gain =
+        hn::MulAdd(hn::Sub(load(d, row.gain_below + row.first + i), above), hn::Set(d, row.below_share), above);
     store(d, hn::Min(hn::MulAdd(sum, gain, load(d, as<uint16_t>(row.bias) + i)), hn::Set(d, row.peak)), out + i);
   });
 }
@@ -218,7 +203,7 @@ void residual(const void* frame, const void* background, const void* opaque, int
 
 template <class T>
 void distance(const void* frame, const void* background, int shift, size_t count, uint8_t* out) {
-  for_each_vector<T>(count, [=](auto d, size_t i) HWY_ATTR {
+  for_overlapping_vectors<T>(count, [=](auto d, size_t i) HWY_ATTR {
     const auto gap = apart(load(d, as<T>(frame) + i), load(d, as<T>(background) + i));
     const auto capped = hn::Min(hn::ShiftRightSame(gap, shift), hn::Set(d, 254));
     if constexpr (kIsByte<T>) {
@@ -276,7 +261,7 @@ void rgb_to_yuv(const std::array<uint8_t*, 3>& rows, size_t count) {
 }
 
 void mark_at_least(const uint8_t* value, const uint8_t* cutoff, size_t count, uint8_t* mask) {
-  for_each_vector<uint8_t>(count, [=](auto d, size_t i) HWY_ATTR {
+  for_overlapping_vectors<uint8_t>(count, [=](auto d, size_t i) HWY_ATTR {
     const auto reached = hn::Eq(hn::SaturatedSub(load(d, cutoff + i), load(d, value + i)), hn::Zero(d));
     store(d, hn::Or(load(d, mask + i), hn::VecFromMask(d, reached)), mask + i);
   });
@@ -295,8 +280,7 @@ void ramp(std::span<const float> knots, size_t length, const int16_t* scale, int
 }
 
 template <class T>
-constexpr ElementKernels kElementKernels{average<T>,  extend_range<T>, project<T>, lift<T>,
-                                         residual<T>, distance<T>,     select<T>};
+constexpr ElementKernels kElementKernels{average<T>, project<T>, lift<T>, residual<T>, distance<T>, select<T>};
 
 constexpr VideoKernels kVideoKernels{
     kElementKernels<uint8_t>, kElementKernels<uint16_t>, gather, halve, rgb_to_yuv, mark_at_least, ramp};

@@ -39,6 +39,7 @@ struct ProjectRow {
   float below_share = 0;
   const void* bias = nullptr;
   int peak = 255;
+  std::size_t first = 0;  ///< the element at which the rows above are entered; `bias` repeats, and `out` starts there
 };
 
 /// One reweighted least-squares fit of every element's samples to the temporal factors, from the last basis.
@@ -60,8 +61,6 @@ struct LiftRow {
 struct ElementKernels {
   /// The rounded mean, as bytes, of a power-of-two number of rows.
   void (*average)(std::span<const void* const> rows, Levels levels, std::size_t count, std::uint8_t* out);
-  /// Widens `range` (least, greatest) to hold the row.
-  void (*extend_range)(const void* row, std::size_t count, std::array<int, 2>& range);
   void (*project)(const ProjectRow& row, std::size_t count, void* out);
   void (*lift)(const LiftRow& row, std::size_t count);
   /// clamp(frame - background + (peak + 1) / 2, 0, peak) | opaque

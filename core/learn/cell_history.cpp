@@ -13,18 +13,29 @@ namespace {
 // Noise rises faster than it falls, so that one gust is still remembered when the next comes.
 constexpr float kRiseSeconds = 3;
 constexpr float kFallSeconds = 10;
+// The first lessons count this many times more.
+constexpr float kFirstEagerness = 4;
 // The share by which it may grow in a second: in the open, under ragged cover, and under solid cover.
-constexpr std::array kNoiseGrowth{2.0F, 0.5F, 0.1F};
+constexpr std::array kNoiseGrowth{2.0F, 0.65F, 0.1F};
 constexpr kernels::Tolerance kStillTolerance{.base = 8, .slope = 0, .noise_share = 2.3F};
+// Light and clouds drift off the background, and are learned as noise. An object, however faint, steps off it.
+constexpr kernels::Tolerance kOffsetTolerance{.base = 4, .slope = 0, .noise_share = 2};
+constexpr float kSuddenShare = 1;
+// Where something has travelled for a second, for this many seconds what covers a cell is taken for traffic too.
+constexpr float kLaneGain = 6;
 
 }  // namespace
 
 CellHistory::CellHistory(const Frame& grid)
     : noise_{size_of(grid.format())},
-      last_{plane_of(grid).clone()},
-      anchor_{last_.clone()},
+      former_{grid.format()},
+      has_former_{size_of(grid.format())},
+      last_(size_of(grid.format()), 0),
+      anchor_{plane_of(grid).clone()},
+      stepped_(last_.size(), 0),
       still_(last_.size(), 0),
       proof_(last_.size(), 0),
+      lane_(last_.size(), 0),
       held_(last_.size(), 0) {}
 
 void CellHistory::calibrate(const Observation& seen) {
@@ -54,36 +65,45 @@ void CellHistory::calibrate(const Observation& seen) {
 
 void CellHistory::learn(const Observation& seen, float seconds) {
   // With little experience, each frame counts for more.
-  const float weight = !uses("noise") ? 0 : std::min(seconds, 0.5F) * (1 + 3 / (experience_ + 1));
+  const float weight = !uses("noise") ? 0 : std::min(seconds, 0.5F) * (1 + kFirstEagerness / (experience_ + 1));
   experience_ += seconds;
   const kernels::HistoryRow lesson{
       .seconds = seconds,
       .rise = std::min(weight / kRiseSeconds, 0.3F),
       .fall = std::min(weight / kFallSeconds, 0.3F),
       .growth = {weight * kNoiseGrowth[0], weight * kNoiseGrowth[1], weight * kNoiseGrowth[2]},
-      .stillness = kStillTolerance};
+      .stillness = kStillTolerance,
+      .offset = kOffsetTolerance,
+      .step = kSuddenShare,
+      .lane_gain = kLaneGain};
   // Objects make solid changes; leaves and spray make ragged ones.
   BitMask solid = seen.found.changed;
-  solid.erode(4).dilate(7) |= seen.view.unseen;
+  constexpr int kSolidRadius = 2;
+  solid.erode(kSolidRadius).dilate(2 * kSolidRadius) |= seen.view.unseen;
   for_each_band(last_.rows, 32 * last_.cols, [&](int first, int end) {
     std::vector<std::uint8_t> covered = scratch_row(last_.cols);
     std::vector<std::uint8_t> deep = covered;
+    std::vector<std::uint8_t> travelled = covered;
     kernels::HistoryRow row = lesson;
+    row.travelled = travelled.data();
     row.deep = deep.data();
     row.covered = covered.data();
     for (int y = first; y < end; ++y) {
       seen.found.covered.get_row(y, covered.data());
+      seen.found.travelled.get_row(y, travelled.data());
       solid.get_row(y, deep.data());
       row.frame = components_of(seen.view.grid, y);
       row.background = components_of(seen.light.background, y);
       row.luma_noise = noise_.luma[y];
       row.colour_noise = noise_.colour[y];
+      row.stepped = stepped_[y];
       row.last = last_[y];
       row.anchor = anchor_[y];
       row.still = still_[y];
       row.proof = proof_[y];
+      row.lane = lane_[y];
       row.held = held_[y];
-      kernels::mask().update_history(row, last_.cols);
+      kernels::detect().update_history(row, last_.cols);
     }
   });
 }
@@ -101,9 +121,15 @@ BitMask CellHistory::still_among(const BitMask& cells, float seconds) const {
   return still &= cells;
 }
 
-void CellHistory::note_absorbed(const BitMask& cells) {
+void CellHistory::note_absorbed(const BitMask& cells, const Frame& background) {
   for (int y = 0; y < held_.rows; ++y) {
     cells.for_each_run(y, true, [&](int first, int end) {
+      for (int x = first; x < end; ++x) {
+        if (proof_(y, x) < kProvenSeconds * kernels::kTimerScale) continue;
+        has_former_.fill(y, x, x + 1, true);
+        for (int c = 0; c < former_.format().pixel->component_count(); ++c)
+          former_.view().row(c, y)[x] = background.view().row(c, y)[x];
+      }
       std::fill(held_[y] + first, held_[y] + end, 0);
       std::copy(still_[y] + first, still_[y] + end, proof_[y] + first);
     });
@@ -118,9 +144,27 @@ void CellHistory::vouch(const Frame& grid, float still_seconds) {
   held_ = 0;
 }
 
-cv::Vec3f CellHistory::timers(cv::Point cell) const {
+CellHistory::Reading CellHistory::read(cv::Point cell, const Observation& seen) const {
+  const ConstFrameView frame = seen.view.grid.view();
+  const auto distance = [&](ConstFrameView other) {
+    int levels = 0;
+    for (int c = 0; c < kMaxPlanes && frame.planes[c] != nullptr; ++c)
+      levels += std::abs(frame.row(c, cell.y)[cell.x] - other.row(c, cell.y)[cell.x]);
+    return static_cast<float>(levels);
+  };
+  const float from_background = distance(seen.light.background.view());
   return {static_cast<float>(still_(cell)) / kernels::kTimerScale,
-          static_cast<float>(proof_(cell)) / kernels::kTimerScale, held_(cell)};
+          static_cast<float>(proof_(cell)) / kernels::kTimerScale, held_(cell), from_background,
+          has_former_.at(cell) ? distance(former_.view()) : from_background};
+}
+
+CellHistory::Reading& CellHistory::Reading::operator+=(const Reading& other) {
+  still += other.still;
+  proof += other.proof;
+  held += other.held;
+  from_background += other.from_background;
+  from_former += other.from_former;
+  return *this;
 }
 
 }  // namespace rpca

@@ -4,13 +4,27 @@
 
 namespace rpca {
 
-/// What is known of each cell besides its background: its noise, and three timers.
+/// A background that was seen for this long is rarely wrong.
+inline constexpr float kProvenSeconds = 5;
+
+/// What is known of each cell besides its background: its noise, its timers, and the background that it had before.
 ///
 /// Noise follows the residual, but may only grow by a share of itself in a given time. Otherwise objects that were
 /// missed once would raise it until they were always missed. Under cover it follows the change from one frame to the
 /// next, so that water or leaves that were taken for an object go quiet while someone who stands there does not.
+/// What travels teaches it nothing, so a busy lane stays as sensitive as an empty one.
 class CellHistory {
  public:
+  struct Reading {
+    Reading& operator+=(const Reading& other);
+
+    float still = 0;            ///< seconds for which the cell has kept still
+    float proof = 0;            ///< has shown its background
+    float held = 0;             ///< has been covered
+    float from_background = 0;  ///< levels by which the frame differs from its background
+    float from_former = 0;      ///< and from the one before that
+  };
+
   explicit CellHistory(const Frame& grid);
 
   /// Raises the first guess at the noise to what most of the frame shows. Otherwise a very noisy or dithered video
@@ -21,21 +35,26 @@ class CellHistory {
 
   /// Those of `cells` that have kept still for `seconds`.
   [[nodiscard]] BitMask still_among(const BitMask& cells, float seconds) const;
-  /// Notes that the content of `cells` has become the background.
-  void note_absorbed(const BitMask& cells);
+  /// Notes that the content of `cells` has replaced `background`.
+  void note_absorbed(const BitMask& cells, const Frame& background);
+  void forget_former() { has_former_.clear(); }
   /// Counts the whole background as well proven, and the frame `grid` as having been still for `still_seconds`.
   void vouch(const Frame& grid, float still_seconds);
 
   [[nodiscard]] const Noise& noise() const { return noise_; }
-  /// Seconds for which a cell has kept still, has shown its background, and has been covered.
-  [[nodiscard]] cv::Vec3f timers(cv::Point cell) const;
+  [[nodiscard]] Reading read(cv::Point cell, const Observation& seen) const;
+  [[nodiscard]] float held(cv::Point cell) const { return held_(cell); }
 
  private:
   Noise noise_;
-  cv::Mat1b last_;
+  Frame former_;
+  BitMask has_former_;
+  cv::Mat1s last_;
   cv::Mat1b anchor_;
+  cv::Mat1b stepped_;
   cv::Mat1s still_;
   cv::Mat1s proof_;
+  cv::Mat1s lane_;
   cv::Mat1f held_;
   float experience_ = 0;
 };

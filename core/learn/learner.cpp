@@ -8,6 +8,7 @@
 #include "image/grid.hpp"
 #include "learn/ghosts.hpp"
 #include "model/ablation.hpp"
+#include "model/local_light.hpp"
 #include "model/update.hpp"
 
 namespace rpca {
@@ -89,10 +90,11 @@ void Learner::skip_warm_up() {
 
 bool Learner::absorb_ghosts(const Observation& seen) {
   if (update_ || !uses("ghosts")) return false;
-  const BitMask cells = find_cells_to_absorb(seen, history_, static_cast<float>(settings_.hold));
+  const BitMask cells = find_cells_to_absorb(
+      seen, history_, {static_cast<float>(settings_.hold), light_is_local(settings_, geometry_.full.format())});
   if (!cells.any()) return false;
   model_.adopt(seen.view.full, seen.view.grid.view(), seen.light.lighting, cells);
-  history_.note_absorbed(cells);
+  history_.note_absorbed(cells, seen.light.background);
   adopted_ |= cells;
   return true;
 }
@@ -101,6 +103,7 @@ bool Learner::absorb_ghosts_at_once(const Observation& seen) {
   history_.vouch(seen.view.grid, kStillSecondsToJudge);
   const bool any = absorb_ghosts(seen);
   history_.vouch(seen.view.grid, 0);
+  history_.forget_former();
   return any;
 }
 

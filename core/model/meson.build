@@ -1,1 +1,9 @@
-core_sources += files('basis.cpp', 'model.cpp', 'projector.cpp', 'sketch.cpp', 'update.cpp', 'window.cpp')
+core_sources += files(
+  'basis.cpp',
+  'local_light.cpp',
+  'model.cpp',
+  'projector.cpp',
+  'sketch.cpp',
+  'update.cpp',
+  'window.cpp',
+)

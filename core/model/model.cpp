@@ -1,6 +1,5 @@
 #include "model/model.hpp"
 
-#include <numeric>
 #include <utility>
 
 #include "image/grid.hpp"
@@ -46,25 +45,28 @@ void Model::adopt(ConstFrameView full, ConstFrameView grid, const Lighting& ligh
   full_.adopt(full, lighting, cells);
   grid_.adopt(grid, lighting, cells);
   ++revision_;
-  measure_blocks();
+  measure_blocks(&cells);
 }
 
-void Model::measure_blocks() {
-  const int side = grid_.layout().block();
+void Model::measure_blocks(const BitMask* changed) {
+  using kernels::kBlock;
+  const cv::Size blocks = size_of(grid_.layout().format()) / kBlock;
+  std::vector<int> columns(static_cast<std::size_t>(blocks.width) * kBlock);
   for (int k = 0; k < rank(); ++k) {
     for (int c = 0; c < grid_.layout().plane_count(); ++c) {
       const cv::Mat1s image = grid_.image(k, c);
       cv::Mat1f& means = block_means_[k][c];
-      means.create(squares_of(image.size(), side));
-      for (int y = 0; y < means.rows; ++y) {
-        for (int x = 0; x < means.cols; ++x) {
-          const cv::Rect cells = square_at(x, y, side, image.size());
-          int sum = 0;
-          int count = 0;
-          for (int row = cells.y; row < cells.br().y; row += kLightRowStep, count += cells.width) {
-            sum = std::accumulate(image[row] + cells.x, image[row] + cells.br().x, sum);
-          }
-          means(y, x) = static_cast<float>(sum) / static_cast<float>(count * kernels::kByteBasisScale);
+      means.create(blocks);
+      for (int y = 0; y < blocks.height; ++y) {
+        if (changed != nullptr && !changed->any_in_rows(y * kBlock, (y + 1) * kBlock)) continue;
+        std::ranges::fill(columns, 0);
+        for (int row = y * kBlock; row < (y + 1) * kBlock; ++row) {
+          std::transform(columns.begin(), columns.end(), image[row], columns.begin(), std::plus{});
+        }
+        for (int x = 0; x < blocks.width; ++x) {
+          const int* sums = &columns[static_cast<std::size_t>(x) * kBlock];
+          means(y, x) =
+              static_cast<float>(sums[0] + sums[1] + sums[2] + sums[3]) / (kBlock * kBlock * kernels::kByteBasisScale);
         }
       }
     }

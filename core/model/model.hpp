@@ -7,9 +7,6 @@
 
 namespace rpca {
 
-/// Light is measured on the first row of a block and on each this many after it.
-inline constexpr int kLightRowStep = 3;
-
 /// The low-rank background at three scales: pixels, cells and blocks.
 class Model {
  public:
@@ -24,7 +21,7 @@ class Model {
   /// Differs after any change to the model.
   [[nodiscard]] std::uint64_t revision() const { return revision_; }
   [[nodiscard]] int rank() const { return grid_.rank(); }
-  /// The mean of a basis image in each block, in 8-bit levels.
+  /// The mean of a basis image in each whole block, in 8-bit levels.
   [[nodiscard]] const cv::Mat1f& block_means(int image, int component) const { return block_means_[image][component]; }
 
   /// The background under `lighting`.
@@ -34,7 +31,7 @@ class Model {
   void adopt(ConstFrameView full, ConstFrameView grid, const Lighting& lighting, const BitMask& cells);
 
  private:
-  void measure_blocks();
+  void measure_blocks(const BitMask* changed = nullptr);
 
   Basis full_;
   Basis grid_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/detect.hpp"
 #include "video/cell_spreader.hpp"
 
 namespace rpca {
@@ -16,7 +17,7 @@ void Projector::prepare(const Basis& basis, const Lighting& lighting, int planes
   std::array<int, 3> bias = layout.centre();
   for (int c = 1; yuv && c < 3; ++c) bias[c] += cvRound(std::ldexp(lighting.tint[c - 1], layout.levels().shift));
 
-  const int block_pixels = layout.block() * layout.cell();
+  const int block_pixels = kernels::kBlock * layout.cell();
   std::vector<float> knots((layout.format().width + block_pixels - 1) / block_pixels + 2, 1.0F);
   for (int index = 0; index < plane_count_; ++index) {
     const PlaneLayout& shape = layout.plane(index);
@@ -42,7 +43,7 @@ void Projector::prepare(const Basis& basis, const Lighting& lighting, int planes
     for (int y = 0; y < plane.gains.rows; ++y) {
       if (!lighting.gain.empty()) std::copy_n(lighting.gain[y], lighting.gain.cols, knots.begin() + 1);
       knots.front() = knots[1];
-      knots.back() = knots[knots.size() - 2];
+      std::fill(knots.begin() + 1 + lighting.gain.cols, knots.end(), knots[lighting.gain.cols]);
       kernels::video().ramp(knots, length, scale.data(), plane.gains[y]);
     }
   }
@@ -84,6 +85,30 @@ void Projector::draw(FrameView out) const {
   for (int plane = 0; plane < plane_count_; ++plane) {
     for_each_band(layout.plane(plane).rows, 4 * layout.row_bytes(),
                   [&](int first, int end) { draw_rows(plane, first, end, out.row(plane, first), out.strides[plane]); });
+  }
+}
+
+void Projector::draw_part(cv::Rect pixels, FrameView out) const {
+  constexpr int kRowsAhead = 4;
+  const Layout& layout = basis_->layout();
+  const auto project = layout.kernels().project;
+  for (int plane = 0; plane < plane_count_; ++plane) {
+    const PlaneLayout& shape = layout.plane(plane);
+    const int top = pixels.y >> shape.shift_y;
+    const int left = shape.elements_in(pixels.x);
+    const int count = shape.elements_in(pixels.width);
+    for_each_band(pixels.height >> shape.shift_y, 4 * count * layout.element_bytes(), [&](int first, int end) {
+      kernels::ProjectRow row = recipe(plane, top + first);
+      row.first = left;
+      for (int y = first; y < end; ++y) {
+        for (int k = 0; k < row.rank && y + kRowsAhead < end; ++k) {
+          const cv::Mat& image = basis_->image(k, plane);
+          prefetch_row(image.ptr(top + y + kRowsAhead, left), count * image.elemSize());
+        }
+        aim(plane, top + y, row);
+        project(row, count, out.row(plane, y));
+      }
+    });
   }
 }
 

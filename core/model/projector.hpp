@@ -17,6 +17,8 @@ class Projector {
   /// Row `first` goes to `out`.
   void draw_rows(int plane, int first, int end, std::uint8_t* out, std::ptrdiff_t stride = 0) const;
   void draw(FrameView out) const;
+  /// Draws a rectangle of `pixels` with even corners at the start of `out`.
+  void draw_part(cv::Rect pixels, FrameView out) const;
   /// Draws only over the set `cells`.
   void draw_over(const BitMask& cells, FrameView frame) const;
 

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <opencv2/core.hpp>
 
+#include "image/grid.hpp"
 #include "linalg/quantile.hpp"
 #include "linalg/symmetric_eigen.hpp"
 #include "solvers/window_solver.hpp"
@@ -11,11 +14,11 @@ namespace rpca {
 namespace {
 
 // Roberts' R2 sequence: even cover for any count, with no rows or columns that a pattern could line up with.
-cv::Point spread_point(std::size_t index, const VideoFormat& format) {
+cv::Point spread_point(std::size_t index, cv::Size size) {
   const auto along = [&](double step, int length) {
     return static_cast<int>(std::fmod(0.5 + step * static_cast<double>(index), 1.0) * length);
   };
-  return {along(0.7548776662466927, format.width), along(0.5698402909980532, format.height)};
+  return {along(0.7548776662466927, size.width), along(0.5698402909980532, size.height)};
 }
 
 // Each row of a low-rank matrix is a mix of the same few factors, so some rows tell them as well as all do.
@@ -35,13 +38,46 @@ linalg::Block<double> mean_gram(const Matrix& low_rank) {
 
 }  // namespace
 
-Matrix sketch(const Layout& layout, std::span<const Sample* const> samples, int pixels) {
+std::vector<cv::Rect> find_lively_blocks(const Layout& layout, std::span<const Sample* const> samples) {
+  // In cells: so many that leaves and water average out.
+  constexpr int kSide = 8;
+  // A lively block's brightest and darkest samples, but for this share of each, are this many levels apart.
+  constexpr double kFreakShare = 0.15;
+  constexpr float kLivelyLevels = 6;
+  const auto black = static_cast<float>(black_of(samples[0]->picture.grid.format()));
+  std::vector<cv::Mat1b> means(samples.size());
+  std::vector<float> light(samples.size());
+  for (std::size_t j = 0; j < samples.size(); ++j) {
+    shrink(plane_of(samples[j]->picture.grid), kSide, means[j]);
+    light[j] = std::max(static_cast<float>(cv::mean(means[j])[0]) - black, 1.0F);
+  }
+  const float usual = std::accumulate(light.begin(), light.end(), 0.0F) / static_cast<float>(light.size());
+  std::vector<cv::Rect> lively;
+  std::vector<float> levels(samples.size());
+  for (int i = 0; i < means[0].size().area(); ++i) {
+    for (std::size_t j = 0; j < samples.size(); ++j)
+      levels[j] = (static_cast<float>(means[j](i)) - black) * usual / light[j];
+    const float dark = quantile_of(levels, kFreakShare);
+    if (quantile_of(levels, 1 - kFreakShare) - dark < kLivelyLevels) continue;
+    lively.push_back(square_at(i % means[0].cols, i / means[0].cols, kSide * layout.cell(), size_of(layout.format())));
+  }
+  return lively;
+}
+
+Matrix sketch(const Layout& layout, std::span<const Sample* const> samples, int pixels,
+              std::span<const cv::Rect> lively) {
   const VideoFormat& format = layout.format();
   const bool all = pixels == 0 || pixels >= format.width * format.height;
   Matrix values(all ? format.width * format.height : pixels, samples.size());
+  constexpr std::size_t kPixelsPerLivelyBlock = 4;
+  const std::size_t spared = all ? 0 : std::min(values.rows() / 2, kPixelsPerLivelyBlock * lively.size());
   for (std::size_t row = 0; row < values.rows(); ++row) {
     const int index = static_cast<int>(row);
-    const cv::Point at = all ? cv::Point{index % format.width, index / format.width} : spread_point(row, format);
+    cv::Point at = all ? cv::Point{index % format.width, index / format.width} : spread_point(row, size_of(format));
+    if (row < spared) {
+      const cv::Rect block = lively[row * lively.size() / spared];
+      at = block.tl() + spread_point(row, block.size());
+    }
     for (std::size_t j = 0; j < samples.size(); ++j) {
       values(row, j) = layout.brightness(samples[j]->picture.full.view(), at.x, at.y);
     }

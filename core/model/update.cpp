@@ -2,6 +2,7 @@
 
 #include "linalg/quantile.hpp"
 #include "model/ablation.hpp"
+#include "model/local_light.hpp"
 #include "model/sketch.hpp"
 #include "solvers/window_solver.hpp"
 
@@ -70,14 +71,21 @@ std::optional<Model> update_model(Window& window, const Model& last, const BitMa
   vet(window, outliers);
 
   const std::vector<const Sample*> samples = addresses(window, true);
-  const Matrix values = sketch(layout, samples, settings.sketch_pixels);
+  const bool local_light = light_is_local(settings, layout.format());
+  const Matrix values = sketch(layout, samples, settings.sketch_pixels,
+                               local_light ? find_lively_blocks(layout, samples) : std::vector<cv::Rect>{});
   const Matrix low_rank = uses("solver") ? window_low_rank(values, settings.method, stop) : row_medians(values);
   if (stop.stop_requested()) return std::nullopt;
-  const Factors factors = temporal_factors(low_rank, samples);
+  Factors factors = temporal_factors(low_rank, samples);
+  std::vector<BitMask> glows;
+  if (!local_light) {
+    factors = brightness_only(std::move(factors));
+    glows = find_glows(last.grid().layout(), samples);
+  }
   std::vector<const Pyramid*> pictures(samples.size());
   std::ranges::transform(samples, pictures.begin(), [](const Sample* sample) { return &sample->picture; });
   // Objects were painted out of the samples, so no value is quite ignored: that lets the fit leave a wrong start.
-  Model model{last, pictures, factors, {.cutoff = 30, .least_weight = 0.05F, .hidden = {}}, stop};
+  Model model{last, pictures, factors, {.cutoff = 30, .least_weight = 0.05F, .hidden = glows}, stop};
   if (stop.stop_requested()) return std::nullopt;
 
   auto solved = factors.of_sample.begin();

@@ -12,8 +12,8 @@
 #include <stdexcept>
 #include <utility>
 
-#include "npy/header.hpp"
 #include "linalg/block.hpp"
+#include "npy/header.hpp"
 #include "parallel/tasks.hpp"
 
 namespace rpca {

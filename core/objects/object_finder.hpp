@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "image/regions.hpp"
+#include "detect/patch.hpp"
 #include "rpca/engine.hpp"
 #include "video/layout.hpp"
 
@@ -11,7 +11,7 @@ namespace rpca {
 /// The share of the frame that they cover together.
 [[nodiscard]] double total_area(const std::vector<Object>& objects);
 
-/// Turns the cells of a mask into objects in the frame's own pixels, leaving out what lies in a zone.
+/// Turns the masks of patches into objects in the frame's own pixels, leaving out what lies in a zone.
 class ObjectFinder {
  public:
   explicit ObjectFinder(const Layout& layout) : layout_{layout} {}
@@ -21,16 +21,15 @@ class ObjectFinder {
   /// 255 where nothing is foreground; empty without zones.
   [[nodiscard]] const Frame& zones() const { return zones_; }
 
-  /// `mask` without the cells that lie wholly in a zone. Valid until the next call.
-  const BitMask& outside_zones(const BitMask& mask);
   /// Largest first.
-  [[nodiscard]] std::vector<Object> find(const BitMask& mask, Shift shift);
+  [[nodiscard]] std::vector<Object> find(std::span<const Patch> patches, Shift shift);
 
  private:
+  [[nodiscard]] BitMask outside_zones(const Patch& patch, cv::Point shift) const;
+
   const Layout& layout_;
   Frame zones_;
-  BitMask zone_cells_;
-  BitMask mask_;
+  BitMask zone_quads_;  // those that lie wholly in a zone
   Regions regions_;
 };
 

@@ -20,6 +20,12 @@ constexpr std::array kMethods{
     MethodName{Method::kLrr, "lrr", "Low-rank representation"},
 };
 
+constexpr std::array kTristates{
+    TristateName{Tristate::kAuto, "auto", "As suits the video"},
+    TristateName{Tristate::kOn, "on", "On for any video"},
+    TristateName{Tristate::kOff, "off", "Off for any video"},
+};
+
 constexpr std::array kOptions{
     Option{.name = "method",
            .help = "How the window is split into a low-rank and a sparse part.",
@@ -38,6 +44,12 @@ constexpr std::array kOptions{
                    "Costs that much delay, and the memory of the frames held.",
            .kind = Number<double>{&Settings::lookahead, 0, 600},
            .placeholder = "SECONDS"},
+    Option{.name = "local-light",
+           .help = "Whether light is followed in parts of the frame, as a lamp or a cloud needs. "
+                   "Off follows only the whole frame's brightness, so a glow stays in the residual. "
+                   "Auto is off for 16-bit grey, which is measurement data, and on otherwise.",
+           .kind = TristateChoice{&Settings::local_light},
+           .placeholder = "WHEN"},
     Option{.name = "sketch-pixels",
            .help = "Pixels that the solver sees; the rest are fitted to its result. "
                    "0 solves on every pixel, as the papers do, which is far slower.",
@@ -131,6 +143,8 @@ constexpr std::array kOptions{
 std::span<const Option> options() { return kOptions; }
 
 std::span<const MethodName> methods() { return kMethods; }
+
+std::span<const TristateName> tristates() { return kTristates; }
 
 std::string_view group_title(OptionGroup group) {
   constexpr std::array<std::string_view, 4> kTitles{"Model", "Mask", "Events", "Saving and loading"};

@@ -16,15 +16,22 @@ std::string allowed(const Number<T>& kind) {
 }
 std::string allowed(const Switch& /*kind*/) { return "true or false"; }
 std::string allowed(const Text& /*kind*/) { return {}; }
-std::string allowed(const MethodChoice& /*kind*/) {
+std::string list_names(const auto& rows) {
   std::string names;
-  for (const MethodName& method : methods()) names += fmt::format("{}{}", names.empty() ? "" : ", ", method.name);
+  for (const auto& row : rows) names += fmt::format("{}{}", names.empty() ? "" : ", ", row.name);
   return names;
 }
+std::string allowed(const MethodChoice& /*kind*/) { return list_names(methods()); }
+std::string allowed(const TristateChoice& /*kind*/) { return list_names(tristates()); }
 
 const MethodName* find_method(Method method) {
   const auto found = std::ranges::find(methods(), method, &MethodName::method);
   return found == methods().end() ? nullptr : &*found;
+}
+
+const TristateName* find_tristate(Tristate state) {
+  const auto found = std::ranges::find(tristates(), state, &TristateName::state);
+  return found == tristates().end() ? nullptr : &*found;
 }
 
 template <class T>
@@ -34,6 +41,10 @@ std::string to_text(const T& value) {
 std::string to_text(Method method) {
   const MethodName* named = find_method(method);
   return named != nullptr ? std::string{named->name} : to_text(static_cast<int>(method));
+}
+std::string to_text(Tristate state) {
+  const TristateName* named = find_tristate(state);
+  return named != nullptr ? std::string{named->name} : to_text(static_cast<int>(state));
 }
 
 template <class T>
@@ -55,6 +66,11 @@ std::optional<Method> parse(const MethodChoice& /*kind*/, std::string_view text)
   if (found == methods().end()) return std::nullopt;
   return found->method;
 }
+std::optional<Tristate> parse(const TristateChoice& /*kind*/, std::string_view text) {
+  const auto found = std::ranges::find(tristates(), text, &TristateName::name);
+  if (found == tristates().end()) return std::nullopt;
+  return found->state;
+}
 
 template <class T>
 bool accepts(const Number<T>& kind, T value) {
@@ -66,12 +82,15 @@ bool accepts(const Text& kind, const std::string& value) {
   return true;
 }
 bool accepts(const MethodChoice& /*kind*/, Method value) { return find_method(value) != nullptr; }
+bool accepts(const TristateChoice& /*kind*/, Tristate value) { return find_tristate(value) != nullptr; }
 
 [[noreturn]] void refuse(const Option& option, std::string_view value) {
   const char* what = "";
   if (std::holds_alternative<Number<int>>(option.kind)) what = "a whole number from ";
   if (std::holds_alternative<Number<double>>(option.kind)) what = "a number from ";
-  if (std::holds_alternative<MethodChoice>(option.kind)) what = "one of ";
+  if (std::holds_alternative<MethodChoice>(option.kind) || std::holds_alternative<TristateChoice>(option.kind)) {
+    what = "one of ";
+  }
   throw std::invalid_argument(
       fmt::format("{} is '{}', but must be {}{}", option.name, value, what, allowed_values(option)));
 }

@@ -6,8 +6,14 @@
 
 namespace rpca {
 
-/// A first picture of the empty scene. Each patch comes from the shot that most others agree with, where a shot's vote
-/// counts for more the stiller it was around that patch. So the scene wins even where it is covered most of the time.
-[[nodiscard]] Pyramid find_empty_scene(const Geometry& geometry, std::span<const Shot> shots);
+struct EmptyScene {
+  Pyramid picture;
+  bool mostly_hidden = false;  ///< most shots show so little of it that they cannot tell its light or its noise
+};
+
+/// A first picture of the empty scene. It is the median of the shots, except where something else fits its surroundings
+/// better or was more surely seen to keep still. So the scene wins even where it is covered most of the time.
+[[nodiscard]] EmptyScene find_empty_scene(const Geometry& geometry, std::span<const Shot> shots,
+                                          const Glimpses& glimpses);
 
 }  // namespace rpca

@@ -1,1 +1,12 @@
-core_sources += files('empty_scene.cpp', 'survey.cpp')
+core_sources += files(
+  'distance.cpp',
+  'empty_scene.cpp',
+  'fusion.cpp',
+  'glimpses.cpp',
+  'median.cpp',
+  'patchwork.cpp',
+  'steadiness.cpp',
+  'support.cpp',
+  'survey.cpp',
+  'witness.cpp',
+)

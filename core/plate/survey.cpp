@@ -1,35 +1,42 @@
 #include "plate/survey.hpp"
 
 #include <opencv2/core.hpp>
+#include <utility>
 
-#include "image/grid.hpp"
+#include "plate/distance.hpp"
 
 namespace rpca {
+namespace {
+
+// Frames that are nearer in time than this show what moves.
+constexpr double kFollowSeconds = 0.11;
+
+}  // namespace
 
 Survey::Survey(const Geometry& geometry, int capacity)
-    : geometry_{geometry}, stabiliser_{geometry}, capacity_{static_cast<std::size_t>(capacity)} {}
+    : geometry_{geometry}, stabiliser_{geometry}, collector_{geometry}, capacity_{static_cast<std::size_t>(capacity)} {}
 
 void Survey::add(ConstFrameView frame, double time) {
   if (shots_.empty()) {
-    shots_.push_back({time, Reducer{geometry_}.pyramid_of(frame), {}});
+    shots_.push_back({time, pyramid_of(geometry_, frame), {}});
     return;
   }
   const double spacing = (shots_.back().time - shots_.front().time) / static_cast<double>(capacity_);
   constexpr double kTriesPerGap = 3;
   const bool keep = shots_.size() < capacity_ || time - last_kept_ > spacing / kTriesPerGap;
   // Recorders repeat frames to fill their frame rate, so one follower is not enough to call a shot still.
-  constexpr double kFollowSeconds = 0.11;
   constexpr int kMostFollowers = 3;
   const auto follows = [&](const Shot& shot) {
     return shot.followers == 0 || (shot.followers < kMostFollowers && time - shot.time < kFollowSeconds);
   };
-  if (!keep && !follows(shots_.back())) return;
+  const bool adjacent = !std::exchange(skipped_, !keep && !follows(shots_.back()));
+  if (skipped_) return;
 
   Registration& view = stabiliser_.locate(frame, shots_.front().picture.grid);
   cv::Mat1b since_last;
   for (Shot& shot : shots_) {
     if (!follows(shot)) continue;
-    const cv::Mat1b motion = patch_distance(shot.picture.grid, view.grid);
+    const cv::Mat1b motion = cell_distance(shot.picture.grid, view.grid);
     if (shot.followers == 0) since_last = motion;
     // After the last frame of a run comes one from far away, which says less than the frame before did.
     const bool far =
@@ -37,6 +44,7 @@ void Survey::add(ConstFrameView frame, double time) {
     if (!far) shot.motion = shot.motion.empty() ? motion : cv::Mat1b{cv::max(shot.motion, motion)};
     ++shot.followers;
   }
+  gather_glimpses(view, time, adjacent);
   if (!keep) return;
   const bool near = time - shots_.back().time < kFollowSeconds;
   last_kept_ = time;
@@ -44,6 +52,16 @@ void Survey::add(ConstFrameView frame, double time) {
   copy_frame(geometry_.full.format(), view.full, picture.full.view());
   std::swap(picture.grid, view.grid);
   shots_.push_back({time, std::move(picture), near ? since_last : cv::Mat1b{}});
+}
+
+void Survey::gather_glimpses(const Registration& view, double time, bool adjacent) {
+  if (!last_grid_.view()) {
+    last_grid_ = Frame{geometry_.grid.format()};
+  } else if (adjacent || time - last_time_ < kFollowSeconds) {
+    collector_.add(view.full, view.grid, cell_distance(last_grid_, view.grid));
+  }
+  copy_frame(last_grid_.format(), view.grid.view(), last_grid_.view());
+  last_time_ = time;
 }
 
 // Of the two shots that are nearest in time, the stiller stays. The first always does: it is the others' reference.
@@ -57,19 +75,6 @@ Pyramid Survey::make_room() {
   Pyramid picture = std::move(spare->picture);
   shots_.erase(spare);
   return picture;
-}
-
-cv::Mat1b patch_distance(const Frame& a, const Frame& b) {
-  cv::Mat1b sum;
-  cv::Mat1b difference;
-  cv::absdiff(plane_of(a), plane_of(b), sum);
-  for (int c = 1; c < a.format().pixel->component_count(); ++c) {
-    cv::absdiff(plane_of(a, c), plane_of(b, c), difference);
-    cv::add(sum, difference, sum);
-  }
-  cv::Mat1b patches;
-  shrink(sum, kPatch, patches);
-  return patches;
 }
 
 }  // namespace rpca

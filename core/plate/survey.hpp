@@ -3,17 +3,15 @@
 #include <vector>
 
 #include "detect/stabiliser.hpp"
+#include "plate/glimpses.hpp"
 
 namespace rpca {
-
-/// The side, in cells, of the patches in which raw frames are compared.
-inline constexpr int kPatch = 4;
 
 /// A raw frame, objects and all.
 struct Shot {
   double time = 0;
   Pyramid picture;
-  cv::Mat1b motion;   ///< the most in each patch, against the frames next to it; empty if there were none
+  cv::Mat1b motion;   ///< the most in each cell, against the frames next to it; empty if there were none
   int followers = 0;  ///< how many later frames it was compared with
 };
 
@@ -26,18 +24,22 @@ class Survey {
   void add(ConstFrameView frame, double time);
 
   [[nodiscard]] std::vector<Shot>& shots() { return shots_; }
+  /// What the frames showed besides, those that were not kept included. It ends the survey.
+  [[nodiscard]] Glimpses take_glimpses() { return std::move(collector_).finish(); }
 
  private:
+  void gather_glimpses(const Registration& view, double time, bool adjacent);
   Pyramid make_room();
 
   const Geometry& geometry_;
   Stabiliser stabiliser_;
+  GlimpseCollector collector_;
   std::size_t capacity_;
   std::vector<Shot> shots_;
   double last_kept_ = 0;
+  Frame last_grid_;  ///< of the last frame that was looked at
+  double last_time_ = 0;
+  bool skipped_ = false;  ///< whether a frame has come since
 };
-
-/// The mean, in each patch, of the absolute differences of two grids' components.
-[[nodiscard]] cv::Mat1b patch_distance(const Frame& a, const Frame& b);
 
 }  // namespace rpca

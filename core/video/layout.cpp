@@ -10,17 +10,10 @@
 namespace rpca {
 namespace {
 
-// Just above a quarter of 1080p in each direction.
-constexpr int kMostCells = 140'000;
-
+// A small frame gets a finer grid, on which its shake and light can still be measured.
 int cell_side(const VideoFormat& format) {
-  int cell = 1;
-  while (squares_of(size_of(format), cell).area() > kMostCells) cell *= 2;
-  return cell;
-}
-
-int block_side(const VideoFormat& format, int cell) {
-  return squares_of(size_of(format), cell).area() < kMostCells / 4 ? 8 : 16;
+  constexpr int kMostPixelsOfSmallFrame = 250'000;
+  return size_of(format).area() > kMostPixelsOfSmallFrame ? kLargestCell : kLargestCell / 2;
 }
 
 VideoFormat grid_format(const VideoFormat& format) {
@@ -52,13 +45,10 @@ PlaneLayout plane_layout(const VideoFormat& format, int index, int cell) {
       plane.group_offsets[at] = at / component.step << component.shift_x;
     }
   }
-  const auto spread = [&](int side) {
-    return Gather{plane.elements, [&](int element) {
-                    return plane.component(element) < 0 ? -1 : std::min(plane.pixel(element), format.width - 1) / side;
-                  }};
-  };
-  plane.from_pixels = spread(1);
-  plane.from_cells = spread(cell);
+  plane.from_cells =
+      Gather{plane.elements, [&](int element) {
+               return plane.component(element) < 0 ? -1 : std::min(plane.pixel(element), format.width - 1) / cell;
+             }};
   return plane;
 }
 
@@ -69,8 +59,7 @@ void repeat(std::uint8_t* row, std::size_t unit, std::size_t bytes) {
 
 }  // namespace
 
-Layout::Layout(const VideoFormat& format, int cell)
-    : format_{format}, cell_{cell}, block_{block_side(format, cell)}, levels_{0, format.pixel->bits - 8} {
+Layout::Layout(const VideoFormat& format, int cell) : format_{format}, cell_{cell}, levels_{0, format.pixel->bits - 8} {
   for (int index = 0; index < format.pixel->plane_count(); ++index)
     planes_.push_back(plane_layout(format, index, cell));
 }
@@ -105,6 +94,14 @@ float Layout::brightness(ConstFrameView frame, int x, int y) const {
     return kLumaShares[0] * value(0) + kLumaShares[1] * value(1) + kLumaShares[2] * value(2);
   }
   return (value(0) - static_cast<float>(centre()[0])) / static_cast<float>(1 << levels_.shift);
+}
+
+ConstFrameView Layout::part(ConstFrameView frame, cv::Point corner) const {
+  for (int index = 0; index < plane_count(); ++index) {
+    const PlaneLayout& plane = planes_[index];
+    frame.planes[index] = frame.row(index, corner.y >> plane.shift_y) + plane.elements_in(corner.x) * element_bytes();
+  }
+  return frame;
 }
 
 void Layout::move(ConstFrameView from, Shift shift, FrameView to) const {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <opencv2/core/types.hpp>
 #include <vector>
 
 #include "kernels/video.hpp"
@@ -13,6 +14,9 @@ namespace rpca {
 using kernels::Coefficients;
 using kernels::kMaxRank;
 using kernels::Levels;
+
+/// In pixels. The mean of a larger cell would not show the smallest objects.
+inline constexpr int kLargestCell = 4;
 
 /// How far a frame's content lies to the right of and below its place in the model, in pixels.
 struct Shift {
@@ -31,13 +35,29 @@ struct PlaneLayout {
   int group_pixels = 1;
   std::vector<int> group_components;  ///< of each element of the group; -1 for a filler
   std::vector<int> group_offsets;     ///< its pixel within the group
-  Gather from_pixels;                 ///< a row of the mask, for each element
   Gather from_cells;                  ///< a row of grid cells, for each element
 
   [[nodiscard]] int group_elements() const { return static_cast<int>(group_components.size()); }
   [[nodiscard]] int component(int element) const { return group_components[element % group_elements()]; }
   [[nodiscard]] int pixel(int element) const {
     return element / group_elements() * group_pixels + group_offsets[element % group_elements()];
+  }
+  /// Of the groups that hold the first `pixels` of a row.
+  [[nodiscard]] int elements_in(int pixels) const {
+    return (pixels + group_pixels - 1) / group_pixels * group_elements();
+  }
+  /// Calls visit(element, count) for the elements that belong to pixels first..end.
+  template <class Visit>
+  void for_elements_of(int first, int end, const Visit& visit) const {
+    const auto cut_group = [&](int at) {
+      for (int element = at / group_pixels * group_elements(); element < elements_in(at + 1); ++element) {
+        if (pixel(element) >= first && pixel(element) < end) visit(element, 1);
+      }
+    };
+    const int whole_end = end / group_pixels * group_elements();
+    if (whole_end > elements_in(first)) visit(elements_in(first), whole_end - elements_in(first));
+    if (first % group_pixels != 0) cut_group(first);
+    if (end % group_pixels != 0) cut_group(end - 1);
   }
 };
 
@@ -48,8 +68,6 @@ class Layout {
 
   [[nodiscard]] const VideoFormat& format() const { return format_; }
   [[nodiscard]] int cell() const { return cell_; }
-  /// The side, in cells, of the blocks in which light is measured.
-  [[nodiscard]] int block() const { return block_; }
   /// How elements come down to bytes: by their bit depth, unless set otherwise.
   [[nodiscard]] Levels levels() const { return levels_; }
   void set_levels(Levels levels) { levels_ = levels; }
@@ -68,19 +86,19 @@ class Layout {
   /// Brightness above black, in 8-bit levels.
   [[nodiscard]] float brightness(ConstFrameView frame, int x, int y) const;
 
+  /// The part of a frame that starts at `corner`, whose coordinates are even.
+  [[nodiscard]] ConstFrameView part(ConstFrameView frame, cv::Point corner) const;
   /// Copies a frame, moved by `shift`. Edge pixels fill the gap.
   void move(ConstFrameView from, Shift shift, FrameView to) const;
 
  private:
   VideoFormat format_;
   int cell_;
-  int block_;
   Levels levels_;
   std::vector<PlaneLayout> planes_;
 };
 
-/// A video at its two sizes. The grid is the frame averaged over cells, as 8-bit Y444 or grey. It has much the same
-/// size for any video, so masks behave and cost the same at any resolution.
+/// A video at its two sizes. The grid is the frame averaged over cells, as 8-bit Y444 or grey.
 struct Geometry {
   explicit Geometry(const VideoFormat& format);
 

@@ -3,72 +3,69 @@
 #include <algorithm>
 #include <cstring>
 
+#include "image/grid.hpp"
 #include "parallel/tasks.hpp"
 
 namespace rpca {
-namespace {
 
-int values_in_cell(int cell, int shift) { return std::max(cell >> shift, 1); }
-
-}  // namespace
-
-Reducer::Reducer(const Geometry& geometry) : geometry_{geometry} {
-  const VideoFormat& format = geometry.full.format();
-  const int cell = geometry.full.cell();
+Reducer::Reducer(const Layout& layout, int side) : layout_{layout}, side_{side} {
+  const VideoFormat& format = layout.format();
   for (int c = 0; c < format.pixel->component_count(); ++c) {
     const Component& component = format.pixel->components[c];
-    const int in_cell = values_in_cell(cell, component.shift_x);
-    unpack_[c] = Gather{geometry.grid.format().width * in_cell, [&](int i) {
-                          const int x = std::min(i * cell / in_cell, format.width - 1);
-                          return component.offset + (x >> component.shift_x) * component.step;
-                        }};
+    const int last = (format.width - 1) >> component.shift_x;
+    unpack_[c] = Gather{squares_of(size_of(format), side).width * (side >> component.shift_x),
+                        [&](int i) { return component.offset + std::min(i, last) * component.step; }};
   }
 }
 
-void Reducer::operator()(ConstFrameView frame, FrameView grid) const {
-  const int rows = geometry_.grid.format().height;
-  for_each_band(rows, geometry_.full.format().frame_bytes() / rows,
-                [&](int first, int end) { reduce_rows(frame, first, end, grid); });
+void Reducer::operator()(ConstFrameView frame, FrameView out) const { reduce(frame, size_of(layout_.format()), out); }
+
+void Reducer::reduce_part(ConstFrameView part, cv::Size squares, FrameView out) const {
+  reduce(part, squares * side_, out);
 }
 
-Pyramid Reducer::pyramid_of(ConstFrameView frame) const {
-  Pyramid picture{Frame{geometry_.full.format(), frame}, Frame{geometry_.grid.format()}};
-  (*this)(frame, picture.grid.view());
-  return picture;
+void Reducer::reduce(ConstFrameView frame, cv::Size pixels, FrameView out) const {
+  for_each_band(squares_of(pixels, side_).height, 2 * side_ * pixels.width * layout_.element_bytes(),
+                [&](int first, int end) { reduce_rows(frame, pixels, first, end, out); });
 }
 
-void Reducer::reduce_rows(ConstFrameView frame, int first, int end, FrameView grid) const {
-  const Layout& full = geometry_.full;
-  const PixelFormat& pixel = *full.format().pixel;
+void Reducer::reduce_rows(ConstFrameView frame, cv::Size pixels, int first, int end, FrameView out) const {
+  const PixelFormat& pixel = *layout_.format().pixel;
   const kernels::VideoKernels& video = kernels::video();
-  const auto average = full.kernels().average;
-  const int width = geometry_.grid.format().width;
-  std::vector<std::uint8_t> mean = scratch_row(full.row_bytes());
-  std::vector<std::uint8_t> work = scratch_row(full.format().width);
-  std::vector<const void*> rows;
+  const auto average = layout_.kernels().average;
+  const int width = squares_of(pixels, side_).width;
+  std::vector<std::uint8_t> mean = scratch_row(layout_.plane(0).elements_in(pixels.width + 1));
+  std::vector<std::uint8_t> work = scratch_row(pixels.width);
+  std::array<const void*, kLargestCell> rows{};
   for (int y = first; y < end; ++y) {
     for (int c = 0; c < pixel.component_count(); ++c) {
       const Component& component = pixel.components[c];
-      const PlaneLayout& plane = full.plane(component.plane);
-      if (y > first && y % 2 == 1 && full.cell() <= plane.shift_y) {
-        std::memcpy(grid.row(c, y), grid.row(c, y - 1), width);
-        continue;
-      }
+      const PlaneLayout& plane = layout_.plane(component.plane);
       if (c == 0 || component.plane != pixel.components[c - 1].plane) {
-        rows.resize(values_in_cell(full.cell(), plane.shift_y));
-        int row = y * full.cell() >> plane.shift_y;
-        for (const void*& start : rows) start = frame.row(component.plane, std::min(row++, plane.rows - 1));
-        average(rows, full.levels(), plane.elements, mean.data());
+        const std::span some{rows.data(), static_cast<std::size_t>(side_ >> plane.shift_y)};
+        int row = y * side_ >> plane.shift_y;
+        for (const void*& start : some) start = frame.row(component.plane, std::min(row++, plane.rows - 1));
+        for (int next = row; y + 1 < end && next < std::min<int>(row + std::ssize(some), plane.rows); ++next) {
+          prefetch_row(frame.row(component.plane, next), plane.elements_in(pixels.width) * layout_.element_bytes());
+        }
+        average(some, layout_.levels(), plane.elements_in(pixels.width), mean.data());
       }
-      const std::uint8_t* values = unpack_[c](mean.data(), work.data());
-      for (int left = values_in_cell(full.cell(), component.shift_x) / 2; left > 0; left /= 2) {
+      const int in_square = side_ >> component.shift_x;
+      const std::uint8_t* values = unpack_[c](mean.data(), width * in_square, work.data());
+      for (int left = in_square / 2; left > 0; left /= 2) {
         video.halve(values, width * left, work.data());
         values = work.data();
       }
-      std::memcpy(grid.row(c, y), values, width);
+      std::memcpy(out.row(c, y), values, width);
     }
-    if (pixel.model == ColourModel::kRgb) video.rgb_to_yuv({grid.row(0, y), grid.row(1, y), grid.row(2, y)}, width);
+    if (pixel.model == ColourModel::kRgb) video.rgb_to_yuv({out.row(0, y), out.row(1, y), out.row(2, y)}, width);
   }
+}
+
+Pyramid pyramid_of(const Geometry& geometry, ConstFrameView frame) {
+  Pyramid picture{Frame{geometry.full.format(), frame}, Frame{geometry.grid.format()}};
+  Reducer{geometry.full, geometry.full.cell()}(frame, picture.grid.view());
+  return picture;
 }
 
 }  // namespace rpca

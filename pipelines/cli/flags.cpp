@@ -55,6 +55,9 @@ Flag setting_flag(Settings& settings, const Option& option) {
   if (std::holds_alternative<MethodChoice>(option.kind)) {
     for (const MethodName& method : methods()) flag.choices.emplace_back(method.name);
   }
+  if (std::holds_alternative<TristateChoice>(option.kind)) {
+    for (const TristateName& state : tristates()) flag.choices.emplace_back(state.name);
+  }
   return flag;
 }
 

@@ -11,6 +11,7 @@
 
 #include "rpca/model_file.hpp"
 #include "rpca/options.hpp"
+#include "support/planes.hpp"
 #include "support/scores.hpp"
 #include "support/test_pipeline.hpp"
 
@@ -72,6 +73,35 @@ TEST(Properties, EachKindKeepsItsValueAndTextStaysText) {
   EXPECT_EQ(hold, 0.1);
   EXPECT_TRUE(shadows);
   EXPECT_STREQ(gst::TextPtr{path}.get(), R"("a" ! \b)");
+}
+
+TEST(Properties, LocalLightDecidesWhetherAGlowIsInTheResidual) {
+  constexpr int kFrames = 55;
+  const cv::Rect middle{70, 50, 20, 20};
+  const auto kept = [&](std::string_view pixel, const std::string& local_light) {
+    const SyntheticScene scene{{.pixel = pixel, .lights = {{.rise = {2, 2}, .gain = 1.2, .radius = 0.15}}}};
+    FedPipeline pipeline{"rpca name=e output=residual local-light=" + local_light + " ! fakesink name=out"};
+    EXPECT_TRUE(G_IS_PARAM_SPEC_ENUM(g_object_class_find_property(G_OBJECT_GET_CLASS(pipeline["e"]), "local-light")));
+    const Tap& out = pipeline.tap("out");
+    EXPECT_EQ(pipeline.play(scene, kFrames), "");
+    const auto level = [&](const Frame& frame) { return cv::mean(unpack(frame)[0](middle))[0]; };
+    return (level(out.shots().back().pixels()) - level(out.shots().front().pixels())) /
+           (level(scene.background(kFrames)) - level(scene.background(0)));
+  };
+  EXPECT_NEAR(kept("GRAY16_LE", "auto"), 1, 0.1);
+  EXPECT_LT(kept("GRAY16_LE", "on"), 0.5);
+  EXPECT_NEAR(kept("I420", "off"), 1, 0.1);
+  EXPECT_LT(kept("I420", "auto"), 0.5);
+}
+
+TEST(Properties, AnyMayBeSetUntilTheFirstFrame) {
+  const SyntheticScene scene{{.fps = 5}};
+  FedPipeline pipeline{kMask};
+  pipeline.start(scene);
+  pipeline.set("e", "window", "3");
+  ASSERT_EQ(pipeline.push(scene, 0, 50), GST_FLOW_OK);
+  ASSERT_EQ(pipeline.end(), "");
+  EXPECT_EQ(pipeline.stat("samples"), 3);
 }
 
 TEST(Properties, EveryMethodSeparates) {

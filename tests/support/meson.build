@@ -10,5 +10,5 @@ scene_dep = declare_dependency(link_with: scene_library, include_directories: te
 
 test(
   'support',
-  executable('support-test', 'synthetic_scene_test.cpp', dependencies: [gtest_dep, scene_dep], override_options: test_options),
+  executable('support-test', 'scores_test.cpp', 'synthetic_scene_test.cpp', dependencies: [gtest_dep, scene_dep, opencv_dep], override_options: test_options),
 )

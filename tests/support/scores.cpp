@@ -1,13 +1,45 @@
 #include "support/scores.hpp"
 
 #include <cstring>
+#include <opencv2/imgproc.hpp>
+#include <vector>
 
 #include "support/planes.hpp"
 
 namespace rpca::test {
 namespace {
 
+constexpr int kSmallestPart = 16;
+constexpr int kFoundPercent = 30;
+constexpr int kRealPercent = 10;
+
 double ratio(double part, double whole) { return whole > 0 ? part / whole : 0; }
+
+struct PartCount {
+  int all = 0;
+  int matched = 0;
+};
+
+// Counts the connected parts of `picture`, and those with `percent` of their `scored` pixels in `other`.
+PartCount count_parts(const cv::Mat1b& picture, const cv::Mat1b& scored, const cv::Mat1b& other, int percent) {
+  cv::Mat1i labels;
+  std::vector<std::int64_t> areas(cv::connectedComponents(picture, labels));
+  std::vector<std::int64_t> shared(areas.size());
+  for (int y = 0; y < labels.rows; ++y) {
+    for (int x = 0; x < labels.cols; ++x) {
+      if (picture(y, x) == 0 || scored(y, x) == 0) continue;
+      ++areas[labels(y, x)];
+      if (other(y, x) != 0) ++shared[labels(y, x)];
+    }
+  }
+  PartCount count;
+  for (std::size_t part = 0; part < areas.size(); ++part) {
+    if (areas[part] < kSmallestPart) continue;
+    ++count.all;
+    if (100 * shared[part] >= percent * areas[part]) ++count.matched;
+  }
+  return count;
+}
 
 }  // namespace
 
@@ -26,6 +58,26 @@ MaskScore score_mask(const Frame& mask, const Frame& truth) {
   const cv::Mat1b foreground = as_mat(truth) == 255;
   const int found = cv::countNonZero(as_mat(mask) & foreground);
   return {found, cv::countNonZero(as_mat(mask) & (as_mat(truth) == 0)), cv::countNonZero(foreground) - found};
+}
+
+ObjectScore& ObjectScore::operator+=(const ObjectScore& other) {
+  objects += other.objects;
+  found_objects += other.found_objects;
+  blobs += other.blobs;
+  real_blobs += other.real_blobs;
+  return *this;
+}
+
+double ObjectScore::found() const { return ratio(found_objects, objects); }
+double ObjectScore::real() const { return ratio(real_blobs, blobs); }
+double ObjectScore::f() const { return ratio(2 * found() * real(), found() + real()); }
+
+ObjectScore score_objects(const Frame& mask, const Frame& truth) {
+  const cv::Mat1b foreground = as_mat(truth) == 255;
+  const cv::Mat1b scored = foreground | (as_mat(truth) == 0);
+  const PartCount objects = count_parts(foreground, scored, as_mat(mask), kFoundPercent);
+  const PartCount blobs = count_parts(as_mat(mask), scored, foreground, kRealPercent);
+  return {objects.all, objects.matched, blobs.all, blobs.matched};
 }
 
 double coverage(const Frame& mask) { return ratio(cv::countNonZero(as_mat(mask)), as_mat(mask).total()); }

@@ -36,12 +36,17 @@ struct MethodChoice {
   Method Settings::* member;
 };
 
+/// One of tristates().
+struct TristateChoice {
+  Tristate Settings::* member;
+};
+
 enum class OptionGroup : std::uint8_t { kModel, kMask, kEvents, kStorage };
 
 struct Option {
   std::string_view name;
   std::string_view help;
-  std::variant<Number<int>, Number<double>, Switch, Text, MethodChoice> kind;
+  std::variant<Number<int>, Number<double>, Switch, Text, MethodChoice, TristateChoice> kind;
   std::string_view placeholder;  ///< stands for the value in a usage line; empty for a Switch
   OptionGroup group = OptionGroup::kModel;
   bool adjustable = false;  ///< whether a running stream takes a new value
@@ -53,8 +58,15 @@ struct MethodName {
   std::string_view help;
 };
 
+struct TristateName {
+  Tristate state;
+  std::string_view name;
+  std::string_view help;
+};
+
 [[nodiscard]] RPCA_API std::span<const Option> options();
 [[nodiscard]] RPCA_API std::span<const MethodName> methods();
+[[nodiscard]] RPCA_API std::span<const TristateName> tristates();
 
 /// Throws std::invalid_argument if there is no such option.
 [[nodiscard]] RPCA_API const Option& find_option(std::string_view name);

@@ -1,10 +1,14 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 #include "rpca/method.hpp"
 
 namespace rpca {
+
+/// A switch that may be left to the engine, which then goes by the video.
+enum class Tristate : std::uint8_t { kAuto, kOn, kOff };
 
 /// Everything that a user can set on a stream. This is the only place that holds defaults; options.hpp has the
 /// meanings and ranges. Times are seconds of stream time.
@@ -19,6 +23,7 @@ struct Settings {
   bool freeze = false;
   int sketch_pixels = 256;
   int threads = 0;
+  Tristate local_light = Tristate::kAuto;
 
   // The rest, and `lookahead`, are a Session's: an Engine reads no files and raises no events.
   double min_area = 0.001;

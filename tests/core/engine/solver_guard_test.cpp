@@ -14,14 +14,15 @@ struct Outcome {
   double background_error = 0;
 };
 
-// Sun comes and goes through the slats of a blind, while someone walks by.
+// Sun comes and goes through the slats of a blind, onto a wall that someone walks past.
 Outcome under_a_blind(const Settings& settings) {
   const SyntheticScene scene{{.width = 320, .height = 240, .fps = 5, .actors = {crossing(32, 40)}}};
-  const auto lit = [&](const Frame& frame, int index) {
+  const auto lit = [&](const Frame& frame, int index, const cv::Mat& walker) {
     Planes planes = unpack(frame);
     const double sun = 0.25 * (1 - std::cos(0.6 * scene.time(index)));
     for (int y = 40; y < 200; y += 8) {
-      for (cv::Mat1f& plane : planes) plane(cv::Rect{40, y, 150, 4}) *= 1 + sun;
+      const cv::Rect slat{40, y, 150, 4};
+      for (cv::Mat1f& plane : planes) cv::Mat1f{plane(slat) * (1 + sun)}.copyTo(plane(slat), ~walker(slat));
     }
     return pack(planes, scene.format());
   };
@@ -29,11 +30,12 @@ Outcome under_a_blind(const Settings& settings) {
   Split split{scene.format()};
   Outcome outcome;
   for (int i = 0; i < scene.index(40); ++i) {
-    engine.split(lit(scene.frame(i), i).view(), scene.time(i), split.outputs());
+    engine.split(lit(scene.frame(i), i, as_mat(scene.mask(i))).view(), scene.time(i), split.outputs());
     if (i < scene.index(30)) continue;
     outcome.mask += score_mask(split.mask, scene.mask(i));
     outcome.background_error =
-        std::max(outcome.background_error, picture_error(split.background, lit(scene.background(i), i)).mean);
+        std::max(outcome.background_error,
+                 picture_error(split.background, lit(scene.background(i), i, cv::Mat1b::zeros(240, 320))).mean);
   }
   return outcome;
 }

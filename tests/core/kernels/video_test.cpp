@@ -31,7 +31,7 @@ constexpr int kScaleOf = sizeof(T) == 1 ? kernels::kByteBasisScale : 1;
 
 INSTANTIATE_TEST_SUITE_P(Targets, VideoKernel, kEveryTarget, target_name);
 
-TEST_P(VideoKernel, AverageAndRange) {
+TEST_P(VideoKernel, Average) {
   for_each_case([&]<class T>(T, const kernels::ElementKernels& kernel, int peak, int count) {
     const kernels::Levels levels = sizeof(T) == 1 ? kernels::Levels{} : kernels::Levels{peak / 8, peak > 1023 ? 7 : 1};
     for (const int height : {1, 2, 4, 32}) {
@@ -47,9 +47,6 @@ TEST_P(VideoKernel, AverageAndRange) {
                               return std::clamp((sum / height - levels.floor) / (1 << levels.shift), 0.0, 255.0);
                             }),
                 0.5);
-      std::array range{peak, 0};
-      kernel.extend_range(values.data(), values.size(), range);
-      EXPECT_EQ(range, (std::array<int, 2>{std::ranges::min(values), std::ranges::max(values)}));
     }
   });
 }

@@ -2,8 +2,8 @@ test(
   'objects',
   executable(
     'objects-test',
-    files('motion_test.cpp', 'zones_test.cpp'),
-    dependencies: [rpca_dep, gtest_dep],
+    files('motion_test.cpp', 'tracker_test.cpp', 'zones_test.cpp'),
+    dependencies: [rpca_internal_dep, gtest_dep],
     override_options: test_options,
   ),
 )

@@ -331,6 +331,19 @@ TEST_F(Recipes, CameraShowsALiveSource) {
       5);
 }
 
+TEST_F(Recipes, TheResidualKeepsAGlowInSixteenBitsUnlessLightIsLocal) {
+  const Script script{.pixel = "GRAY16_LE", .fps = 10, .lights = {{.rise = {2, 2}, .gain = 1.2, .radius = 0.15}}};
+  const Pictures glowing = render(script, 23);
+  write("glow.mkv", glowing);
+  succeed("residual.sh glow.mkv off && residual.sh glow.mkv on on");
+  const auto middle = [](const io::VideoFrame& picture) { return cv::mean(to_image(picture)({70, 50, 20, 20}))[0]; };
+  const auto kept = [&](const char* name) {
+    return (middle(read_whole(name).at(22)) - 32768) / (middle(glowing.back()) - middle(glowing.front()));
+  };
+  EXPECT_NEAR(kept("off"), 1, 0.1);
+  EXPECT_LT(kept("on"), 0.5);
+}
+
 TEST_F(Recipes, RecordWritesThreeFilesAndNeverOverAnother) {
   succeed("record.sh *.mp4 'my ! folder'");
   for (const char* name : {"background.mp4", "foreground.mp4", "mask.mkv"}) {
