@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "cli/flags.hpp"
 #include "clocks.hpp"
@@ -21,43 +22,78 @@ void score_background(const Frame& background, const Clip& clip, Accuracy& accur
   accuracy.peps = 100 * error.share;
 }
 
-Accuracy measure_plate(const Clip& clip, const Settings& settings, const std::filesystem::path& sheet) {
+Accuracy measure_plate(const Clip& clip, const Stage& stage, const Settings& settings,
+                       const std::filesystem::path& sheet) {
   if (!clip.background.view()) return {};
   const WorkClock clock;
-  const Frame plate = make_plate(clip.frames, settings);
+  const Frame plate = make_plate(stage, settings);
   Accuracy accuracy{.milliseconds = 1000 * clock.elapsed() / clip.frames.size()};
   score_background(plate, clip, accuracy);
   if (!sheet.empty()) write_plate_sheet(plate, clip.background, sheet);
   return accuracy;
 }
 
-constexpr std::array kFigures{&Accuracy::f,   &Accuracy::precision, &Accuracy::recall,
-                              &Accuracy::age, &Accuracy::peps,      &Accuracy::milliseconds};
+struct Figure {
+  const char* title;
+  double Accuracy::* value;
+};
+
+constexpr std::array kFigures{
+    Figure{"F", &Accuracy::f},
+    Figure{"Precision", &Accuracy::precision},
+    Figure{"Recall", &Accuracy::recall},
+    Figure{"Found", &Accuracy::found},
+    Figure{"Real", &Accuracy::real},
+    Figure{"Object F", &Accuracy::object_f},
+    Figure{"AGE", &Accuracy::age},
+    Figure{"pEPs %", &Accuracy::peps},
+    Figure{"ms/frame", &Accuracy::milliseconds},
+};
 
 /// Each figure is averaged over the clips that have it.
 Accuracy mean(const std::vector<Accuracy>& clips) {
   Accuracy result;
-  for (const auto figure : kFigures) {
+  for (const Figure& figure : kFigures) {
     double sum = 0;
     int count = 0;
     for (const Accuracy& clip : clips) {
-      if (std::isnan(clip.*figure)) continue;
-      sum += clip.*figure;
+      if (std::isnan(clip.*figure.value)) continue;
+      sum += clip.*figure.value;
       ++count;
     }
-    if (count > 0) result.*figure = sum / count;
+    if (count > 0) result.*figure.value = sum / count;
   }
   return result;
+}
+
+void print_heading() {
+  fmt::print("| {:<15} | {:<12} |", "Clip", "Contender");
+  for (const Figure& figure : kFigures) fmt::print(" {:>9} |", figure.title);
+  fmt::print("\n| {:-<15} | {:-<12} |", "", "");
+  for (std::size_t i = 0; i < kFigures.size(); ++i) fmt::print(" {:->9} |", ":");
+  fmt::print("\n");
 }
 
 void print_row(std::string_view clip, std::string_view contender, const Accuracy& accuracy) {
   if (std::isnan(accuracy.milliseconds)) return;
   fmt::print("| {:<15} | {:<12} |", clip, contender);
-  for (const auto figure : kFigures) {
-    fmt::print(" {:>9} |", std::isnan(accuracy.*figure) ? "" : fmt::format("{:.3f}", accuracy.*figure));
+  for (const Figure& figure : kFigures) {
+    fmt::print(" {:>9} |", std::isnan(accuracy.*figure.value) ? "" : fmt::format("{:.3f}", accuracy.*figure.value));
   }
   fmt::print("\n");
   std::fflush(stdout);
+}
+
+cli::Flag inset_flag(cv::Size& target) {
+  const auto set = [&target](const std::string& text) {
+    std::istringstream words{text};
+    char times = 0;
+    words >> target.width >> times >> target.height;
+    if (!words || !words.eof() || times != 'x' || target.empty()) {
+      throw std::invalid_argument(fmt::format("--inset takes a size such as 1920x1080, not '{}'", text));
+    }
+  };
+  return {"inset", "WxH", "Show each clip, unscaled, inside a noisy frame of this size. Only the clip is scored.", set};
 }
 
 class AccuracyCommand : public cli::Command {
@@ -69,6 +105,7 @@ class AccuracyCommand : public cli::Command {
                   "The contenders: rpca (causal, as the elements), split (as on a file), plate, mog2, knn, cnt, "
                   "segmentation.",
                   contenders_),
+        inset_flag(inset_),
         cli::text_flag("sheets", "DIR", "Write a contact sheet for each clip and contender here.", sheets_),
         list_flag("frames", "The frame numbers that the sheets show, in place of the worst.", frames_),
         cli::text_flag("cache", "DIR", "Keep decoded frames here, so that the next run starts at once.", cache_)};
@@ -87,14 +124,12 @@ class AccuracyCommand : public cli::Command {
     for (const std::string& frame : frames_) sheets.frames.push_back(std::stoi(frame));
     const auto folders = find_clips(folder_, clips_);
 
-    fmt::print(
-        "| Clip            | Contender    |         F | Precision |    Recall |       AGE |    pEPs % |  ms/frame |\n"
-        "| --------------- | ------------ | --------: | --------: | --------: | --------: | --------: | --------: |\n");
+    print_heading();
     std::vector<std::vector<Accuracy>> results(contenders_.size());
     for (const std::filesystem::path& folder : folders) {
       const Clip clip = load_clip(folder, cache_);
       for (std::size_t i = 0; i < contenders_.size(); ++i) {
-        results[i].push_back(measure_accuracy(clip, contenders_[i], settings_, sheets));
+        results[i].push_back(measure_accuracy(clip, contenders_[i], settings_, sheets, inset_));
         print_row(clip.name, contenders_[i], results[i].back());
       }
     }
@@ -105,6 +140,7 @@ class AccuracyCommand : public cli::Command {
   std::string folder_;
   std::vector<std::string> clips_;
   std::vector<std::string> contenders_{"rpca", "split", "plate", "mog2", "knn"};
+  cv::Size inset_;
   std::string sheets_;
   std::vector<std::string> frames_;
   std::string cache_;
@@ -118,27 +154,35 @@ class AccuracyCommand : public cli::Command {
 }  // namespace
 
 Accuracy measure_accuracy(const Clip& clip, const std::string& contender, const Settings& settings,
-                          const SheetOptions& sheets) {
+                          const SheetOptions& sheets, cv::Size inset) {
   const auto file = sheets.folder.empty() ? "" : sheets.folder / fmt::format("{}-{}.png", clip.name, contender);
-  if (contender == "plate") return measure_plate(clip, settings, file);
+  const Stage stage{clip.frames, inset};
+  if (contender == "plate") return measure_plate(clip, stage, settings, file);
 
   ContactSheet sheet{clip, sheets.frames};
   test::MaskScore total;
+  test::ObjectScore objects;
   WorkClock clock;
-  const auto subtractor = make_contender(contender, clip.frames, settings);
+  const auto subtractor = make_contender(contender, stage, settings);
   for (int i = 0; i < std::ssize(clip.frames); ++i) {
     clock.untimed([&] { subtractor->prepare(i); });
     subtractor->split(i);
     if (!std::ranges::binary_search(clip.scored, i)) continue;
     clock.untimed([&] {
-      const test::MaskScore score = test::score_mask(subtractor->mask(), to_frame(clip.truth[i]));
+      const Frame mask = subtractor->mask();
+      const Frame truth = to_frame(clip.truth[i]);
+      const test::MaskScore score = test::score_mask(mask, truth);
       total += score;
+      objects += test::score_objects(mask, truth);
       if (!file.empty()) sheet.add(i, score, *subtractor);
     });
   }
   Accuracy accuracy{.f = total.f(),
                     .precision = total.precision(),
                     .recall = total.recall(),
+                    .found = objects.found(),
+                    .real = objects.real(),
+                    .object_f = objects.f(),
                     .milliseconds = 1000 * clock.elapsed() / clip.frames.size()};
   score_background(subtractor->background(), clip, accuracy);
   if (!file.empty()) sheet.write(file);

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <filesystem>
+#include <opencv2/core/types.hpp>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,9 @@ struct Accuracy {
   double f = NAN;
   double precision = NAN;
   double recall = NAN;
+  double found = NAN;  ///< the share of the objects
+  double real = NAN;   ///< the share of the blobs
+  double object_f = NAN;
   double age = NAN;           ///< of the plate, or of the background at the last frame
   double peps = NAN;          ///< in per cent
   double milliseconds = NAN;  ///< of CPU time for each frame
@@ -25,8 +29,9 @@ struct SheetOptions {
   std::vector<int> frames;
 };
 
-/// `contender` is "plate", or a name that make_contender() takes.
+/// `contender` is "plate", or a name that make_contender() takes. Unless `inset` is empty, the clip is shown inside a
+/// frame of that size.
 [[nodiscard]] Accuracy measure_accuracy(const Clip& clip, const std::string& contender, const Settings& settings,
-                                        const SheetOptions& sheets);
+                                        const SheetOptions& sheets, cv::Size inset = {});
 
 }  // namespace rpca::bench

@@ -55,8 +55,7 @@ void ContactSheet::add(int index, const test::MaskScore& score, Contender& conte
   scores_.push_back(score);
   const std::int64_t errors = score.extra + score.missed;
   if (slot >= columns_.size() || errors <= columns_[slot].errors) return;
-  const Frame& mask = contender.mask();
-  columns_[slot] = {index, errors, contender.background(), {mask.format(), mask.view()}};
+  columns_[slot] = {index, errors, contender.background(), contender.mask()};
 }
 
 cv::Mat3b ContactSheet::draw(const Column& column) const {

@@ -56,7 +56,8 @@ void dim(Video& video, const std::vector<double>& gains) {
 /// Prints one row, and returns whether it meets the bounds.
 bool check(std::string_view light, const std::string& contender, const Video& video, const std::vector<double>& gains,
            const cv::Mat1f& median, const Settings& settings) {
-  const auto subtractor = make_contender(contender, video, settings);
+  const Stage stage{video};
+  const auto subtractor = make_contender(contender, stage, settings);
   const int scored = std::ssize(video) - kFirstScoredFrame;
   double wrong = 0;
   double coverage = 0;

@@ -21,6 +21,7 @@ benchmarks += executable(
     'pipeline.cpp',
     'plot.cpp',
     'speed.cpp',
+    'stage.cpp',
     'timing.cpp',
   ),
   cpp_args: '-DRPCA_PLUGIN_FOLDER="@0@"'.format(meson.project_build_root() / 'plugins'),
