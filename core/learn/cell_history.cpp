@@ -125,7 +125,8 @@ void CellHistory::note_absorbed(const BitMask& cells, const Frame& background) {
   for (int y = 0; y < held_.rows; ++y) {
     cells.for_each_run(y, true, [&](int first, int end) {
       for (int x = first; x < end; ++x) {
-        if (proof_(y, x) < kProvenSeconds * kernels::kTimerScale) continue;
+        // A second mistake must not push out the background that came before the first.
+        if (has_former_.at({x, y}) && proof_(y, x) < kProvenSeconds * kernels::kTimerScale) continue;
         has_former_.fill(y, x, x + 1, true);
         for (int c = 0; c < former_.format().pixel->component_count(); ++c)
           former_.view().row(c, y)[x] = background.view().row(c, y)[x];

@@ -169,6 +169,15 @@ TEST(Healing, LostFocusOrASmearLeavesNothingBehind) {
   }
 }
 
+TEST(Healing, NeedsNoOldModel) {
+  // A decoder paints over a lost block, which then looks like the place that something has left.
+  Studio studio{{160, 120}, 8, 10, [](double time, cv::Mat1f& picture, cv::Mat1b& /*truth*/) {
+                  picture(cv::Rect{60, 40, 16, 16}) = time >= 1.5 && time < 2.5 ? 120 : 200;
+                }};
+  studio.until(3.2);
+  EXPECT_EQ(studio.until(6).pixels.extra, 0);
+}
+
 TEST(Healing, AViewThatWasKnownIsBackgroundAtOnce) {
   // A van hides a sign for longer than `hold`. The sign is as sharp as any object when it shows again.
   Studio studio{{160, 120}, 8, 10, [](double time, cv::Mat1f& picture, cv::Mat1b& /*truth*/) {
