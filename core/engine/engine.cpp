@@ -43,18 +43,19 @@ class Engine::Impl : public Context {
     };
     const Observation seen = look();
     if (surveyed && scene.learner().absorb_ghosts_at_once(seen)) look_again();
-    report_.scene_change = !settings.freeze && scene.follow_scene(frame, seen);
+    const bool learns = !settings.freeze && !is_damaged;
+    report_.scene_change = learns && scene.follow_scene(frame, seen);
     if (report_.scene_change) look_again();
     // What light does to a picture can look like travel.
     if (seen.has_light_jumped()) tracker.clear();
 
     report_.objects = objects.find(seen.found.patches, seen.view.shift);
     report_.coverage = total_area(report_.objects);
-    report_.reliable = is_calm(seen) && (settings.freeze || scene.learner().is_warm());
+    report_.reliable = !is_damaged && is_calm(seen) && (settings.freeze || scene.learner().is_warm());
 
     workers.run([&] { renderer_.draw_objects(frame, seen, objects.zones(), outputs); });
 
-    if (settings.freeze) return report_;
+    if (!learns) return report_;
     scene.mind_the_dark(seen);
     workers.run([&] { scene.learner().learn(seen, clock); });
     if (!defers_updates) scene.learner().start_update_if_due(clock);
@@ -65,6 +66,7 @@ class Engine::Impl : public Context {
   Tracker tracker{size_of(geometry.full.format()) / kQuad};
   ObjectFinder objects{geometry.full};
   bool defers_updates = false;
+  bool is_damaged = false;
 
  private:
   // An upset that lasts is no passing light, and must not silence the alarms for good.
@@ -102,6 +104,7 @@ void Engine::adjust(const Settings& settings) {
 
 void Engine::ignore(const Frame& zones) { impl_->objects.ignore(zones); }
 void Engine::defer_updates(bool defer) { impl_->defers_updates = defer; }
+void Engine::set_damaged(bool damaged) { impl_->is_damaged = damaged; }
 
 void Engine::reset() {
   impl_->scene.reset();

@@ -77,6 +77,7 @@ class Session::Impl {
     const EngineStats before = running().stats();
     if (saver.save_if_due(*engine, pacing_, time)) log("{:.3f} s: saving the model to {}", time, settings.save_model);
     engine->defer_updates(defers_updates && before.solves > 0 && before.model_age < settings.history);
+    engine->set_damaged(is_damaged);
     look_ahead.note_split();
     const FrameReport& report = engine->split(frame, time, outputs);
 
@@ -123,6 +124,7 @@ class Session::Impl {
   MotionTracker motion;
   ModelSaver saver;
   bool defers_updates = false;
+  bool is_damaged = false;
 
  private:
   template <class... Values>
@@ -205,6 +207,7 @@ std::span<const MotionEvent> Session::reset() {
 
 void Session::adjust(const Settings& settings) { impl_->adjust(settings); }
 void Session::defer_updates(bool defer) { impl_->defers_updates = defer; }
+void Session::set_damaged(bool damaged) { impl_->is_damaged = damaged; }
 void Session::cancel() { impl_->cancel(); }
 std::shared_future<bool> Session::save() { return impl_->saver.save(impl_->engine ? &*impl_->engine : nullptr); }
 const Settings& Session::settings() const { return impl_->settings; }

@@ -29,11 +29,32 @@ struct Object {
   double area = 0;  ///< the share of the frame that its pixels cover
 };
 
+/// In pixels of the frame, from its top left corner.
+struct Point {
+  double x = 0;
+  double y = 0;
+
+  friend bool operator==(const Point&, const Point&) = default;
+};
+
+/// Something that is followed from frame to frame, as it is in this one. Rain, insects and the like get no track, so
+/// a track is first reported some frames after it was first seen.
+struct Track : Object {
+  std::int64_t id = 0;  ///< from 1, and never used again
+  Point centroid{};
+  Point velocity{};  ///< pixels a second
+  Point origin{};    ///< the centroid when it was first seen
+  double age = 0;    ///< seconds since then
+  double rest = 0;   ///< seconds for which it has lain wholly still
+};
+
 struct FrameReport {
-  std::vector<Object> objects;  ///< largest first
-  double coverage = 0;          ///< the share of the frame that is foreground
-  bool reliable = false;        ///< false while warming up, and while the whole picture changes or flashes
-  bool scene_change = false;    ///< the old scene was given up at this frame
+  std::vector<Object> objects{};       ///< largest first
+  std::vector<Track> tracks{};         ///< those in sight that are between `min_area` and `max_area`, by id
+  std::vector<std::int64_t> hidden{};  ///< tracks that are out of sight and may return; any other has ended
+  double coverage = 0;                 ///< the share of the frame that is foreground
+  bool reliable = false;               ///< false while warming up, and while the whole picture changes or flashes
+  bool scene_change = false;           ///< the old scene was given up at this frame
 };
 
 struct EngineStats {
@@ -90,6 +111,9 @@ class RPCA_API Engine {
 
   /// While set, no model update is begun. For callers that fall behind.
   void defer_updates(bool defer);
+
+  /// While set, frames are known to be damaged: they are split, but teach nothing and move no track.
+  void set_damaged(bool damaged);
 
   /// Forgets the scene.
   void reset();

@@ -89,6 +89,8 @@ class RPCA_API Session {
   void adjust(const Settings& settings);
   /// For callers that fall behind. While set, the model is renewed only when it is `history` seconds old.
   void defer_updates(bool defer);
+  /// As Engine::set_damaged(): from a loss that the demuxer or the decoder reports until the next whole key frame.
+  void set_damaged(bool damaged);
   /// As Engine::cancel(). Thread-safe, also during begin().
   void cancel();
 

@@ -27,6 +27,7 @@ struct Settings {
 
   // The rest, and `lookahead`, are a Session's: an Engine reads no files and raises no events.
   double min_area = 0.001;
+  double max_area = 1;
   double min_duration = 0.3;
   double quiet_time = 2;
   std::string zones{};
