@@ -19,6 +19,7 @@ command_sources = files(
   'commands/common/event_log.cpp',
   'commands/common/feeder.cpp',
   'commands/common/input.cpp',
+  'commands/common/json.cpp',
   'commands/common/output.cpp',
   'commands/common/preview.cpp',
   'commands/common/window.cpp',

@@ -24,6 +24,7 @@ gstrpca_plugin = shared_module(
   'queries.cpp',
   'queued_pusher.cpp',
   'shared_session.cpp',
+  'structures.cpp',
   'timing.cpp',
   'video.cpp',
   cpp_args: ['-DPACKAGE="@0@"'.format(meson.project_name()), '-DVERSION="@0@"'.format(meson.project_version())],

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "plugins/debug.hpp"
+#include "plugins/structures.hpp"
 
 namespace rpca::gst {
 namespace {
@@ -15,20 +16,6 @@ void post(GstElement* element, GstMessageType type, GQuark domain, int code, con
   // File names need not be UTF-8, but messages must be.
   gst_element_message_full(element, type, domain, code, g_utf8_make_valid(text, -1), nullptr, __FILE__, G_STRFUNC,
                            __LINE__);
-}
-
-void set_boxes(GstStructure* structure, std::span<const Object> objects) {
-  GValue boxes = G_VALUE_INIT;
-  gst_value_array_init(&boxes, objects.size());
-  for (const Object& object : objects) {
-    GValue box = G_VALUE_INIT;
-    g_value_init(&box, GST_TYPE_STRUCTURE);
-    g_value_take_boxed(&box, gst_structure_new("box", "x", G_TYPE_INT, object.x, "y", G_TYPE_INT, object.y, "width",
-                                               G_TYPE_INT, object.width, "height", G_TYPE_INT, object.height, "area",
-                                               G_TYPE_DOUBLE, object.area, nullptr));
-    gst_value_array_append_and_take_value(&boxes, &box);
-  }
-  gst_structure_take_value(structure, "boxes", &boxes);
 }
 
 }  // namespace
@@ -52,11 +39,13 @@ void post_warning(GstElement* element, const std::string& text) {
 void post_motion(GstElement* element, std::span<const MotionEvent> events, const Timeline& timeline) {
   for (const MotionEvent& event : events) {
     const Stamp stamp = timeline.stamp_at(event.time);
-    GstStructure* structure = gst_structure_new(
-        std::string{name(event.kind)}.c_str(), "timestamp", G_TYPE_UINT64, stamp.timestamp, "stream-time",
-        G_TYPE_UINT64, stamp.stream_time, "running-time", G_TYPE_UINT64, stamp.running_time, "duration", G_TYPE_UINT64,
-        to_clock_time(event.duration), "area", G_TYPE_DOUBLE, event.area, nullptr);
-    set_boxes(structure, event.objects);
+    GstStructure* structure = gst_structure_new(std::string{name(event.kind)}.c_str(), "timestamp", G_TYPE_UINT64,
+                                                stamp.timestamp, "stream-time", G_TYPE_UINT64, stamp.stream_time,
+                                                "running-time", G_TYPE_UINT64, stamp.running_time, nullptr);
+    // Every kind has these, so that one handler can read them all.
+    set_fields(structure, {{"duration", Field::Duration{}}, {"area", Field::Real{}}, {"boxes", std::vector<Record>{}}},
+               timeline);
+    set_fields(structure, fields(event), timeline);
     GST_INFO_OBJECT(element, "posting %" GST_PTR_FORMAT, structure);
     gst_element_post_message(element, gst_message_new_element(GST_OBJECT(element), structure));
   }

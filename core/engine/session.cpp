@@ -68,6 +68,7 @@ class Session::Impl {
     }
     has_begun_ = true;
     pacing_ = feed.pacing;
+    motion.set_format(feed.format);
     look_ahead = {feed, settings};
     log("new model for {}x{} {}, {}", feed.format.width, feed.format.height, feed.format.pixel->name,
         feed.pacing == Pacing::kLive ? "live: no frame waits for a solve" : "from a file: solves end at fixed frames");
@@ -86,7 +87,8 @@ class Session::Impl {
       log("{:.3f} s: solve {} took {:.1f} ms, and gave rank {} from {} samples", time, now.solves,
           1000 * now.solve_seconds, now.rank, now.samples);
     }
-    return {report, motion.update(report, time, settings), saver.take_failure()};
+    const std::span<const MotionEvent> events = motion.update(report, time, settings);
+    return {report, events, saver.take_failure(), motion.at_best_frame()};
   }
 
   void adjust(const Settings& wanted) {

@@ -1,1 +1,1 @@
-core_sources += files('motion.cpp', 'object_finder.cpp', 'tracker.cpp', 'zones.cpp')
+core_sources += files('fields.cpp', 'motion.cpp', 'object_finder.cpp', 'tracker.cpp', 'zones.cpp')

@@ -1,11 +1,10 @@
 #include "rpca/motion.hpp"
 
-#include <algorithm>
 #include <cmath>
-#include <iterator>
+#include <limits>
+#include <optional>
 #include <utility>
 
-#include "objects/object_finder.hpp"
 #include "video/clock.hpp"
 
 namespace rpca {
@@ -13,91 +12,124 @@ namespace {
 
 // Sums of frame times fall a rounding error short of the round figures that users set.
 constexpr double kSlack = 1e-6;
+// An object that the frame's edge cuts off makes a poor picture, even though it is near and so large.
+constexpr double kWorthAtEdge = 0.1;
 
 }  // namespace
 
-std::string_view name(MotionEvent::Kind kind) {
-  switch (kind) {
-    case MotionEvent::Kind::kMotionStart:
-      return "motion-start";
-    case MotionEvent::Kind::kMotionEnd:
-      return "motion-end";
-    case MotionEvent::Kind::kSceneChange:
-      break;
+class MotionTracker::Impl {
+ public:
+  /// Motion from its first frame on, whether or not it becomes an event.
+  struct Run {
+    double start = 0;
+    double credit = 0;  ///< seconds with motion less seconds without, so that one missed frame does not start it over
+    double quiet = 0;
+    double best_worth = 0;
+    bool announced = false;
+    MotionEvent end{.kind = MotionEvent::Kind::kMotionEnd};
+  };
+
+  void update(const FrameReport& report, double time, const Settings& settings) {
+    const double step = advance(time);
+    if (report.scene_change) events.push_back({.kind = MotionEvent::Kind::kSceneChange, .time = now_});
+    std::vector<Track> objects;
+    for (const Object& object : report.objects) {
+      if (report.reliable && object.area >= settings.min_area) objects.push_back({object});
+    }
+    if (objects.empty()) {
+      note_stillness(report.reliable, step, settings);
+    } else {
+      note_motion(std::move(objects), step, settings);
+    }
   }
-  return "scene-change";
-}
+
+  void end_run() {
+    if (run && run->announced) events.push_back(std::move(run->end));
+    run.reset();
+  }
+
+  VideoFormat format;
+  std::optional<Run> run;
+  std::vector<MotionEvent> events;
+  bool at_best_frame = false;
+
+ private:
+  /// Moves to the frame at `time`, and returns the seconds that count as having passed.
+  double advance(double time) {
+    const double usual = last_step_.value_or(kAssumedFrameTime);
+    if (!std::isfinite(time)) {
+      now_ = std::isnan(now_) ? 0 : now_ + usual;
+      return usual;
+    }
+    const double step = time - std::exchange(now_, time);
+    if (std::isnan(step) || step <= 0) return usual;
+    last_step_ = step;
+    return is_hole(step, usual) ? usual : step;
+  }
+
+  void note_motion(std::vector<Track> objects, double step, const Settings& settings) {
+    if (run) {
+      run->credit += step;
+      run->end.duration += std::exchange(run->quiet, 0) + step;
+    } else {
+      run = Run{.start = now_};
+    }
+    run->end.time = now_;
+
+    double area = 0;
+    double worth = 0;
+    for (const Track& object : objects) {
+      const bool at_edge = object.x == 0 || object.y == 0 || object.x + object.width == format.width ||
+                           object.y + object.height == format.height;
+      area += object.area;
+      worth += at_edge ? kWorthAtEdge * object.area : object.area;
+    }
+    if (!run->announced && run->credit + kSlack >= settings.min_duration) {
+      run->announced = true;
+      events.push_back({.time = run->start, .area = area, .objects = objects, .best_time = now_});
+    }
+    at_best_frame = run->announced && worth > run->best_worth;
+    if (!at_best_frame) return;
+    run->best_worth = worth;
+    run->end.best_time = now_;
+    run->end.area = area;
+    run->end.objects = std::move(objects);
+  }
+
+  void note_stillness(bool reliable, double step, const Settings& settings) {
+    if (!run) return;
+    run->credit -= step;
+    run->quiet += step;
+    // What moved just before the whole picture changed was most likely the start of that change.
+    if (run->announced ? run->quiet + kSlack >= settings.quiet_time : !reliable || run->credit < kSlack) end_run();
+  }
+
+  double now_ = std::numeric_limits<double>::quiet_NaN();
+  std::optional<double> last_step_;
+};
+
+MotionTracker::MotionTracker() : impl_{std::make_unique<Impl>()} {}
+MotionTracker::MotionTracker(MotionTracker&&) noexcept = default;
+MotionTracker& MotionTracker::operator=(MotionTracker&&) noexcept = default;
+MotionTracker::~MotionTracker() = default;
+
+void MotionTracker::set_format(const VideoFormat& format) { impl_->format = format; }
 
 std::span<const MotionEvent> MotionTracker::update(const FrameReport& report, double time, const Settings& settings) {
-  events_.clear();
-  const double step = advance(time);
-  if (report.scene_change) {
-    events_.push_back({.kind = MotionEvent::Kind::kSceneChange, .time = now_, .objects = {}});
-  }
-
-  std::vector<Object> objects;
-  if (report.reliable) {
-    std::ranges::copy_if(report.objects, std::back_inserter(objects),
-                         [&](const Object& object) { return object.area >= settings.min_area; });
-  }
-  if (objects.empty()) {
-    note_stillness(report.reliable, step, settings);
-  } else {
-    note_motion(std::move(objects), step, settings);
-  }
-  return events_;
+  impl_->events.clear();
+  impl_->at_best_frame = false;
+  impl_->update(report, time, settings);
+  return impl_->events;
 }
 
 std::span<const MotionEvent> MotionTracker::finish() {
-  events_.clear();
-  end_run();
-  return events_;
+  impl_->events.clear();
+  impl_->at_best_frame = false;
+  impl_->end_run();
+  return impl_->events;
 }
 
-double MotionTracker::advance(double time) {
-  const double usual = last_step_.value_or(kAssumedFrameTime);
-  if (!std::isfinite(time)) {
-    now_ = std::isnan(now_) ? 0 : now_ + usual;
-    return usual;
-  }
-  const double step = time - std::exchange(now_, time);
-  if (std::isnan(step) || step <= 0) return usual;
-  last_step_ = step;
-  return is_hole(step, usual) ? usual : step;
-}
-
-void MotionTracker::note_motion(std::vector<Object> objects, double step, const Settings& settings) {
-  if (run_) {
-    run_->credit += step;
-    run_->end.duration += std::exchange(run_->quiet, 0) + step;
-  } else {
-    run_ = Run{.start = now_, .end = {.kind = MotionEvent::Kind::kMotionEnd, .objects = {}}};
-  }
-  run_->end.time = now_;
-
-  const double area = total_area(objects);
-  if (!run_->announced && run_->credit + kSlack >= settings.min_duration) {
-    run_->announced = true;
-    events_.push_back({.kind = MotionEvent::Kind::kMotionStart, .time = run_->start, .area = area, .objects = objects});
-  }
-  if (area >= run_->end.area) {
-    run_->end.area = area;
-    run_->end.objects = std::move(objects);
-  }
-}
-
-void MotionTracker::note_stillness(bool reliable, double step, const Settings& settings) {
-  if (!run_) return;
-  run_->credit -= step;
-  run_->quiet += step;
-  // What moved just before the whole picture changed was most likely the start of that change.
-  const bool over = run_->announced ? run_->quiet + kSlack >= settings.quiet_time : !reliable || run_->credit < kSlack;
-  if (over) end_run();
-}
-
-void MotionTracker::end_run() {
-  if (run_ && run_->announced) events_.push_back(std::move(run_->end));
-  run_.reset();
-}
+bool MotionTracker::in_motion() const { return impl_->run && impl_->run->announced; }
+bool MotionTracker::at_best_frame() const { return impl_->at_best_frame; }
 
 }  // namespace rpca

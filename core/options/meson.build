@@ -1,1 +1,1 @@
-core_sources += files('memory.cpp', 'table.cpp', 'values.cpp')
+core_sources += files('memory.cpp', 'table.cpp', 'text.cpp', 'values.cpp')

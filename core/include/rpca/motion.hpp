@@ -1,69 +1,96 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
-#include <optional>
+#include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "rpca/api.hpp"
 #include "rpca/engine.hpp"
+#include "rpca/format.hpp"
 #include "rpca/settings.hpp"
 
 namespace rpca {
 
-/// Times are those of the frames, on the caller's clock. Where a frame had none, they are counted on from the last.
-struct MotionEvent {
-  enum class Kind : std::uint8_t { kMotionStart, kMotionEnd, kSceneChange };
-
-  Kind kind = Kind::kMotionStart;
-  double time = 0;      ///< of the first frame with motion, of the last one, or of the first frame of the new scene
-  double duration = 0;  ///< motion-end: seconds from the first frame with motion to the last
-  double area = 0;      ///< the share of the frame that `objects` cover
-  /// motion-start: those in the frame that raised it. motion-end: those in the event's fullest frame.
-  std::vector<Object> objects;
+/// Where an object's centroid was at a time.
+struct Waypoint {
+  double time = 0;
+  Point place{};
 };
 
-/// "motion-start", "motion-end" or "scene-change". The text ends with a zero byte.
-[[nodiscard]] RPCA_API std::string_view name(MotionEvent::Kind kind);
+/// As seen in the picture. A steep line is crossed to the left or the right, and a flat one up or down.
+enum class Direction : std::uint8_t { kLeft, kRight, kUp, kDown };
 
-/// Turns the reports of single frames into events. Every motion-start gets one motion-end.
-///
-/// A frame has motion if it is reliable and one of its objects covers `min_area`. An event starts once motion has
-/// lasted `min_duration`, and ends after `quiet_time` without any.
-class RPCA_API MotionTracker {
- public:
-  /// Takes the next frame. As for the engine, times may repeat, jump, run backwards or be NaN.
-  /// The events are valid until the next call.
-  std::span<const MotionEvent> update(const FrameReport& report, double time, const Settings& settings);
-
-  /// Ends the event that is open, if any: at the end of the stream, or when the camera is lost.
-  std::span<const MotionEvent> finish();
-
-  /// Whether an event has started and not ended.
-  [[nodiscard]] bool in_motion() const { return run_ && run_->announced; }
-
- private:
-  /// Motion from its first frame on, whether or not it becomes an event.
-  struct Run {
-    double start = 0;
-    double credit = 0;  ///< seconds with motion less seconds without, so that one missed frame does not start it over
-    double quiet = 0;
-    bool announced = false;
-    MotionEvent end;
+/// Times are those of the frames, on the caller's clock. Where a frame had none, they are counted on from the last.
+/// An event is raised once it is certain, which is after its time.
+struct MotionEvent {
+  enum class Kind : std::uint8_t {
+    kMotionStart,    ///< at the first frame with motion
+    kMotionEnd,      ///< at the last
+    kSceneChange,    ///< at the first frame of the new scene
+    kObjectStart,    ///< when the object was first seen, or entered a region
+    kObjectStopped,  ///< when it came to rest
+    kObjectEnd,      ///< when it was last seen
+    kLineCrossed,    ///< when it was first seen past the line
   };
 
-  /// Moves to the frame at `time`, and returns the seconds that count as having passed.
-  double advance(double time);
-  void note_motion(std::vector<Object> objects, double step, const Settings& settings);
-  void note_stillness(bool reliable, double step, const Settings& settings);
-  void end_run();
+  static constexpr std::size_t kMostIds = 1000;
+  static constexpr std::size_t kMostWaypoints = 100;
 
-  double now_ = std::numeric_limits<double>::quiet_NaN();
-  std::optional<double> last_step_;
-  std::optional<Run> run_;
-  std::vector<MotionEvent> events_;
+  Kind kind = Kind::kMotionStart;
+  double time = 0;
+  double duration = 0;  ///< motion-end and object-end: seconds since the time of the start
+  double area = 0;      ///< the share of the frame that `objects` cover
+  /// What moves, or the one object, in the best frame for the two ends and otherwise in the frame that raised the
+  /// event.
+  std::vector<Track> objects{};
+  /// Motion: the first kMostIds objects that have taken part so far, in order of appearance.
+  std::vector<std::int64_t> ids{};
+  /// The time of the frame that `objects` are from. The best one shows them largest and clear of the frame's edge.
+  double best_time = 0;
+  std::vector<std::string> regions{};  ///< those that `objects` are in; for the two ends, all that were entered
+  std::string line{};                  ///< line-crossed
+  Direction direction = Direction::kLeft;
+  std::vector<Waypoint> path{};  ///< object-end: from first sight to last, thinned to kMostWaypoints
+};
+
+/// Such as "motion-start" or "left". The text ends with a zero byte.
+[[nodiscard]] RPCA_API std::string_view name(MotionEvent::Kind kind);
+[[nodiscard]] RPCA_API std::string_view name(Direction direction);
+
+/// Turns the tracks of single frames into events. Every motion-start gets one motion-end, and every object-start one
+/// object-end.
+///
+/// A track starts once it is `min_duration` old and, if there are `regions`, in one of them. A frame has motion if such
+/// a track is in sight, in a region and not at rest. Motion ends after `quiet_time` without any. In a frame that is not
+/// reliable all tracks count as hidden.
+class RPCA_API MotionTracker {
+ public:
+  MotionTracker();
+  MotionTracker(MotionTracker&&) noexcept;
+  MotionTracker& operator=(MotionTracker&&) noexcept;
+  ~MotionTracker();
+
+  /// Gives the size of the frames, which `regions`, `lines` and the choice of the best frame need.
+  void set_format(const VideoFormat& format);
+
+  /// Takes the next frame. As for the engine, times may repeat, jump, run backwards or be NaN.
+  /// The events are valid until the next call. Throws std::invalid_argument for regions or lines that cannot be used.
+  std::span<const MotionEvent> update(const FrameReport& report, double time, const Settings& settings);
+
+  /// Ends all objects and the motion, if any: at the end of the stream, or when the camera is lost.
+  std::span<const MotionEvent> finish();
+
+  /// Whether motion has started and not ended.
+  [[nodiscard]] bool in_motion() const;
+  /// Whether the last frame is the best so far of that motion. The frame that raises motion-start is.
+  [[nodiscard]] bool at_best_frame() const;
+
+ private:
+  class RPCA_PRIVATE Impl;
+  std::unique_ptr<Impl> impl_;
 };
 
 }  // namespace rpca

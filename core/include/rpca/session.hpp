@@ -52,6 +52,8 @@ class RPCA_API Session {
     const FrameReport& report;
     std::span<const MotionEvent> events;
     std::string warning;  ///< why a periodic save failed, which is no reason to stop
+    /// Whether this frame is the best so far of the motion that is open, as the one that raises motion-start is.
+    bool is_best_frame = false;
   };
 
   /// Throws as check_settings() does.

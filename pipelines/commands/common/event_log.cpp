@@ -8,20 +8,12 @@
 #include <stdexcept>
 
 #include "cli/flags.hpp"
+#include "commands/common/json.hpp"
 
 namespace rpca::cli {
 namespace {
 
 constexpr std::string_view kLineStart = R"({"event": )";
-
-std::string boxes(const std::vector<Object>& objects) {
-  std::string text;
-  for (const Object& box : objects) {
-    text += fmt::format(R"({}{{"x": {}, "y": {}, "width": {}, "height": {}, "area": {:.6f}}})",
-                        text.empty() ? "" : ", ", box.x, box.y, box.width, box.height, box.area);
-  }
-  return text;
-}
 
 }  // namespace
 
@@ -57,11 +49,9 @@ std::string EventLog::wall_clock(double time) const {
 void EventLog::write(const MotionEvent& event, std::string_view recording) {
   std::string line = fmt::format(R"({}"{}", "time": {:.3f})", kLineStart, name(event.kind), origin_ + event.time);
   if (live_) line += fmt::format(R"(, "wall-clock": "{}")", wall_clock(event.time));
-  if (event.kind == MotionEvent::Kind::kMotionEnd) line += fmt::format(R"(, "duration": {:.3f})", event.duration);
-  if (event.kind != MotionEvent::Kind::kSceneChange) {
-    line += fmt::format(R"(, "area": {:.6f}, "boxes": [{}])", event.area, boxes(event.objects));
-  }
-  if (!recording.empty()) line += fmt::format(R"(, "recording": "{}")", recording);
+  Record record = fields(event);
+  if (!recording.empty()) record.push_back({"recording", std::string{recording}});
+  if (!record.empty()) line += ", " + json_members(record, origin_);
   put(line + "}\n");
 }
 

@@ -25,7 +25,7 @@ class EventLog {
   /// When the frame at `time` came, in UTC, such as 2027-01-31T22:05:09.120Z.
   [[nodiscard]] std::string wall_clock(double time) const;
 
-  /// `recording` is a file name that needs no escaping. Throws std::system_error naming the log.
+  /// `recording` is a file name. Throws std::system_error naming the log.
   void write(const MotionEvent& event, std::string_view recording = {});
   void finish(Ending ending) { file_.commit(ending); }
 

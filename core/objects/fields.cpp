@@ -1,0 +1,73 @@
+#include "rpca/fields.hpp"
+
+#include <array>
+
+namespace rpca {
+namespace {
+
+Field::Real as_share(double value) { return {value, 6}; }
+Field::Real as_pixels(double value) { return {value, 2}; }
+
+Record fields(const Waypoint& waypoint) {
+  return {
+      {"time", Field::Moment{waypoint.time}}, {"x", as_pixels(waypoint.place.x)}, {"y", as_pixels(waypoint.place.y)}};
+}
+
+template <class Item>
+std::vector<Record> records(const std::vector<Item>& items) {
+  std::vector<Record> result;
+  result.reserve(items.size());
+  for (const Item& item : items) result.push_back(fields(item));
+  return result;
+}
+
+}  // namespace
+
+std::string_view name(MotionEvent::Kind kind) {
+  constexpr auto kNames = std::to_array<std::string_view>(
+      {"motion-start", "motion-end", "scene-change", "object-start", "object-stopped", "object-end", "line-crossed"});
+  return kNames.at(static_cast<std::size_t>(kind));
+}
+
+std::string_view name(Direction direction) {
+  constexpr auto kNames = std::to_array<std::string_view>({"left", "right", "up", "down"});
+  return kNames.at(static_cast<std::size_t>(direction));
+}
+
+Record fields(const MotionEvent& event) {
+  using enum MotionEvent::Kind;
+  if (event.kind == kSceneChange) return {};
+  const bool of_motion = event.kind == kMotionStart || event.kind == kMotionEnd;
+  const bool is_end = event.kind == kMotionEnd || event.kind == kObjectEnd;
+
+  Record record;
+  if (!of_motion && !event.objects.empty()) record.push_back({"id", event.objects.front().id});
+  if (event.kind == kLineCrossed) {
+    record.push_back({"line", event.line});
+    record.push_back({"direction", std::string{name(event.direction)}});
+  }
+  if (is_end) record.push_back({"duration", Field::Duration{event.duration}});
+  record.push_back({"area", as_share(event.area)});
+  record.push_back({"boxes", records(event.objects)});
+  if (of_motion) record.push_back({"ids", event.ids});
+  if (of_motion || is_end) record.push_back({"best-time", Field::Moment{event.best_time}});
+  record.push_back({"regions", event.regions});
+  if (event.kind == kObjectEnd) record.push_back({"path", records(event.path)});
+  return record;
+}
+
+Record fields(const Track& track) {
+  return {{"x", track.x},
+          {"y", track.y},
+          {"width", track.width},
+          {"height", track.height},
+          {"area", as_share(track.area)},
+          {"id", track.id},
+          {"centroid-x", as_pixels(track.centroid.x)},
+          {"centroid-y", as_pixels(track.centroid.y)},
+          {"velocity-x", as_pixels(track.velocity.x)},
+          {"velocity-y", as_pixels(track.velocity.y)},
+          {"age", Field::Duration{track.age}}};
+}
+
+}  // namespace rpca
