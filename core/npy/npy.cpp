@@ -125,19 +125,29 @@ bool looks_like_npy(std::span<const std::byte> file) { return as_text(file).star
 
 NpyArray::NpyArray(std::span<const std::byte> file) {
   npy::Header header = npy::parse_header(as_text(file));
-  std::string_view code = header.type;
+  describe(header.type, std::move(header.lengths), header.fortran_order, file.subspan(header.bytes));
+}
+
+NpyArray::NpyArray(std::string_view type, std::vector<std::size_t> lengths, bool fortran_order,
+                   std::span<const std::byte> items) {
+  describe(type, std::move(lengths), fortran_order, items);
+}
+
+void NpyArray::describe(std::string_view dtype, std::vector<std::size_t> lengths, bool fortran_order,
+                        std::span<const std::byte> items) {
+  std::string_view code = dtype;
   swapped_ = code.starts_with(kOtherOrder);
   if (code.find_first_of("<>|=") == 0) code.remove_prefix(1);
   const auto* type = std::ranges::find(kItemTypes, code, &ItemType::code);
   if (type == kItemTypes.end()) {
     constexpr std::size_t kShown = 16;
     throw std::invalid_argument(fmt::format(
-        "the dtype '{}' is not a real number of up to 64 bits; convert it with astype", header.type.substr(0, kShown)));
+        "the dtype '{}' is not a real number of up to 64 bits; convert it with astype", dtype.substr(0, kShown)));
   }
   type_ = type->code;
   read_ = type->read;
-  fortran_order_ = header.fortran_order;
-  lengths_ = std::move(header.lengths);
+  fortran_order_ = fortran_order;
+  lengths_ = std::move(lengths);
   if (std::ranges::count(lengths_, 0) > 0) {
     throw std::invalid_argument(fmt::format("the array is empty: its shape is {}", ArrayShape{lengths_, {}}.text()));
   }
@@ -145,7 +155,7 @@ NpyArray::NpyArray(std::span<const std::byte> file) {
   // In double, which is exact for any size that a file can have and does not wrap around for the rest.
   const double needed =
       std::accumulate(lengths_.begin(), lengths_.end(), static_cast<double>(type_[1] - '0'), std::multiplies{});
-  items_ = file.subspan(header.bytes);
+  items_ = items;
   if (needed > static_cast<double>(items_.size())) {
     throw std::invalid_argument(
         fmt::format("the file is cut off: it has {} of the {} bytes of its values", items_.size(), needed));

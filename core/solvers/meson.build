@@ -4,6 +4,7 @@ core_sources += files(
   'column_space.cpp',
   'consensus.cpp',
   'lrr.cpp',
+  'option_table.cpp',
   'pcps.cpp',
   'problem.cpp',
   'pursuit.cpp',

@@ -33,6 +33,9 @@ class RPCA_API NpyArray {
  public:
   /// Reads only the header. Throws std::invalid_argument saying why `file` is not such an array, or is cut off.
   explicit NpyArray(std::span<const std::byte> file);
+  /// An array in memory, whose `type` is as NumPy's dtype.str has it, such as "<f4". Throws likewise.
+  NpyArray(std::string_view type, std::vector<std::size_t> lengths, bool fortran_order,
+           std::span<const std::byte> items);
 
   [[nodiscard]] const std::vector<std::size_t>& lengths() const { return lengths_; }
   [[nodiscard]] bool holds_doubles() const { return type_ == "f8"; }
@@ -44,6 +47,8 @@ class RPCA_API NpyArray {
   [[nodiscard]] Matrix to_matrix(std::optional<std::size_t> sample_axis, double factor = 1) const;
 
  private:
+  void describe(std::string_view dtype, std::vector<std::size_t> lengths, bool fortran_order,
+                std::span<const std::byte> items);
   /// Reads values that lie `step` items apart.
   void read(std::size_t first, std::size_t step, std::span<double> out) const;
 

@@ -100,6 +100,9 @@ class RPCA_API Session {
   /// and throws if the write failed. It gives false if there is no file to save to, or nothing learned yet.
   [[nodiscard]] std::shared_future<bool> save();
 
+  /// As Engine::snapshot(). It is empty before begin().
+  [[nodiscard]] Snapshot snapshot() const;
+
   [[nodiscard]] const Settings& settings() const;
   [[nodiscard]] EngineStats stats() const;
 

@@ -78,8 +78,8 @@ std::string summary_json(Method method, const Matrix& matrix, const SolverSummar
   return fmt::format(R"({{"method": "{}", "rows": {}, "columns": {}, "stopped": "{}", "iterations": {}, "rank": {}, )"
                      R"("sparsity": {:.6g}, "residual": {:.6g}, "seconds": {:.6f}}})"
                      "\n",
-                     method_name(method), matrix.rows(), matrix.cols(), name(summary.reason), summary.iterations,
-                     summary.rank, summary.sparsity, summary.residual, summary.seconds);
+                     name(method), matrix.rows(), matrix.cols(), name(summary.reason), summary.iterations, summary.rank,
+                     summary.sparsity, summary.residual, summary.seconds);
 }
 
 class Decompose : public Command {
@@ -258,7 +258,7 @@ void Decompose::decompose(SolverOptions& options) {
     output->finish(damage || interrupted ? Ending::kPartial : Ending::kComplete);
   }
   say(fmt::format("{} on {}x{}: {} after {} iterations in {:.3f} s; rank {}, sparsity {:.1f}%, residual {:.1e}",
-                  method_name(options.method), data.matrix.rows(), samples, name(summary.reason), summary.iterations,
+                  name(options.method), data.matrix.rows(), samples, name(summary.reason), summary.iterations,
                   summary.seconds, summary.rank, 100 * summary.sparsity, summary.residual));
   if (summary.reason == StopReason::kIterationLimit) {
     warn("the solver did not converge, so the outputs are unfinished; raise --max-iterations, --rho or --tolerance");

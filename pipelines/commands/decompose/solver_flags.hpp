@@ -1,11 +1,10 @@
 #pragma once
 
-#include <initializer_list>
 #include <vector>
 
 #include "cli/command.hpp"
 #include "rpca/settings.hpp"
-#include "rpca/solver.hpp"
+#include "rpca/solver_options.hpp"
 
 namespace rpca::cli {
 
@@ -16,7 +15,7 @@ class SolverFlags {
   [[nodiscard]] std::vector<Flag> flags();
 
   /// Names `methods` in the flag's help, and makes it an error with any other.
-  [[nodiscard]] Flag only_for(std::initializer_list<Method> methods, Flag flag);
+  [[nodiscard]] Flag only_for(const std::vector<Method>& methods, Flag flag);
 
   /// Throws UsageError if a flag was given that the method would ignore, or a value is out of range.
   [[nodiscard]] SolverOptions options() const;
@@ -24,11 +23,7 @@ class SolverFlags {
  private:
   Settings settings_;
   SolverOptions options_;
-  bool no_mean_ = false;
-  bool no_normalize_ = false;
   std::vector<std::function<void()>> checks_;
 };
-
-[[nodiscard]] std::string_view method_name(Method method);
 
 }  // namespace rpca::cli
