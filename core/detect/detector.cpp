@@ -24,10 +24,7 @@ constexpr int kTravelMargin = 2;
 void list_blobs(const Patch& patch, cv::Size frame, std::vector<Blob>& blobs) {
   const std::vector<int> strong = patch.blobs.overlaps(patch.evidence.strong);
   const std::vector<int> edges = patch.blobs.overlaps(patch.evidence.new_edges);
-  std::vector<cv::Point2d> moments(strong.size());
-  for (const Regions::Run& run : patch.blobs.runs()) {
-    moments[run.region] += cv::Point2d{(run.first + run.end) / 2.0, run.y + 0.5} * (run.end - run.first);
-  }
+  const std::vector<cv::Point2d> centroids = patch.blobs.centroids();
   for (int i = 0; const Regions::Region& region : patch.blobs.regions()) {
     const cv::Rect box = region.box + patch.area.tl();
     const int cut_off = (box.x == 0 ? box.height : 0) + (box.br().x == frame.width ? box.height : 0) +
@@ -36,8 +33,7 @@ void list_blobs(const Patch& patch, cv::Size frame, std::vector<Blob>& blobs) {
     // The frame's edge hides a part of an outline. Only what is solid gets credit for it: light spreads from there too.
     const int outline = edges[i] + (solid ? std::min(cut_off, edges[i]) : 0);
     const bool sharp = outline >= std::min(kShownOutline * std::sqrt(region.area), kShownShare * region.area);
-    blobs.push_back(
-        {box, region.area, strong[i] > 0 && sharp, solid, moments[i] / region.area + cv::Point2d{patch.area.tl()}});
+    blobs.push_back({box, region.area, strong[i] > 0 && sharp, solid, centroids[i] + cv::Point2d{patch.area.tl()}});
     ++i;
   }
 }

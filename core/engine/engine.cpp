@@ -5,6 +5,7 @@
 #include "image/grid.hpp"
 #include "objects/object_finder.hpp"
 #include "objects/tracker.hpp"
+#include "objects/travel_judge.hpp"
 #include "parallel/tasks.hpp"
 #include "rpca/options.hpp"
 
@@ -28,7 +29,7 @@ class Engine::Impl : public Context {
         side_by_side(
             [&] {
               const auto blobs = analyser.detector.find_blobs(view, light, noise, settings);
-              const auto verdicts = tracker.update(blobs, static_cast<float>(clock.frame_time()));
+              const auto verdicts = judge.update(blobs, static_cast<float>(clock.frame_time()));
               analyser.detector.conclude(view, verdicts);
             },
             [&] { renderer_.draw_scene(frame, view.shift, light.projector, outputs); });
@@ -38,7 +39,7 @@ class Engine::Impl : public Context {
     };
     // What a look shows may change the model. The next look then overwrites what `seen` refers to.
     const auto look_again = [&] {
-      tracker.clear();
+      judge.clear();
       look();
     };
     const Observation seen = look();
@@ -46,12 +47,17 @@ class Engine::Impl : public Context {
     const bool learns = !settings.freeze && !is_damaged;
     report_.scene_change = learns && scene.follow_scene(frame, seen);
     if (report_.scene_change) look_again();
-    // What light does to a picture can look like travel.
-    if (seen.has_light_jumped()) tracker.clear();
+    if (seen.has_light_jumped()) judge.forget_travel();
 
-    report_.objects = objects.find(seen.found.patches, seen.view.shift);
+    const auto pieces = objects.find(seen, scene.learner().history(), settings.freeze);
+    report_.objects = objects.objects(seen.view.shift);
     report_.coverage = total_area(report_.objects);
-    report_.reliable = !is_damaged && is_calm(seen) && (settings.freeze || scene.learner().is_warm());
+    const bool calm = !is_damaged && is_calm(seen);
+    report_.reliable = calm && (settings.freeze || scene.learner().is_warm());
+    if (report_.scene_change) tracker.clear();
+    const Sight sight = !calm ? Sight::kNone : report_.reliable ? Sight::kClear : Sight::kDoubtful;
+    tracker.update(pieces, static_cast<float>(clock.frame_time()), sight);
+    tracker.report(settings, seen.view.shift, report_);
 
     workers.run([&] { renderer_.draw_objects(frame, seen, objects.zones(), outputs); });
 
@@ -62,8 +68,14 @@ class Engine::Impl : public Context {
     return report_;
   }
 
+  void draw_background(FrameView out) {
+    const Observation seen = analyser.last();
+    workers.run([&] { renderer_.draw_scene({}, seen.view.shift, seen.light.projector, {out, {}, {}, {}}); });
+  }
+
   SceneKeeper scene{*this};
-  Tracker tracker{size_of(geometry.full.format()) / kQuad};
+  TravelJudge judge{size_of(geometry.full.format()) / kQuad};
+  Tracker tracker{size_of(geometry.full.format())};
   ObjectFinder objects{geometry.full};
   bool defers_updates = false;
   bool is_damaged = false;
@@ -91,6 +103,8 @@ const FrameReport& Engine::split(ConstFrameView frame, double time, const Output
   return impl_->split(frame, time, outputs);
 }
 
+void Engine::draw_background(FrameView out) { impl_->draw_background(out); }
+
 void Engine::preview(ConstFrameView frame, double time) { impl_->scene.preview(frame, time); }
 
 void Engine::adjust(const Settings& settings) {
@@ -100,6 +114,8 @@ void Engine::adjust(const Settings& settings) {
   own.hold = settings.hold;
   own.shadows = settings.shadows;
   own.freeze = settings.freeze;
+  own.min_area = settings.min_area;
+  own.max_area = settings.max_area;
 }
 
 void Engine::ignore(const Frame& zones) { impl_->objects.ignore(zones); }
@@ -108,6 +124,7 @@ void Engine::set_damaged(bool damaged) { impl_->is_damaged = damaged; }
 
 void Engine::reset() {
   impl_->scene.reset();
+  impl_->judge.clear();
   impl_->tracker.clear();
 }
 

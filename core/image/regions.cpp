@@ -49,4 +49,13 @@ std::vector<int> Regions::overlaps(const BitMask& other) const {
   return counts;
 }
 
+std::vector<cv::Point2d> Regions::centroids() const {
+  std::vector<cv::Point2d> sums(regions_.size());
+  for (const Run& run : runs_) {
+    sums[run.region] += cv::Point2d{(run.first + run.end) / 2.0, run.y + 0.5} * (run.end - run.first);
+  }
+  for (std::size_t i = 0; i < sums.size(); ++i) sums[i] /= regions_[i].area;
+  return sums;
+}
+
 }  // namespace rpca

@@ -30,6 +30,8 @@ class Regions {
   /// How many cells of each region are set in `other`.
   [[nodiscard]] std::vector<int> overlaps(const BitMask& other) const;
 
+  [[nodiscard]] std::vector<cv::Point2d> centroids() const;
+
   /// Writes `value` over each region for which chosen(index) holds.
   template <class Choice>
   void fill(BitMask& mask, bool value, const Choice& chosen) const {

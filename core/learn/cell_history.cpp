@@ -154,8 +154,7 @@ CellHistory::Reading CellHistory::read(cv::Point cell, const Observation& seen) 
     return static_cast<float>(levels);
   };
   const float from_background = distance(seen.light.background.view());
-  return {static_cast<float>(still_(cell)) / kernels::kTimerScale,
-          static_cast<float>(proof_(cell)) / kernels::kTimerScale, held_(cell), from_background,
+  return {still(cell), static_cast<float>(proof_(cell)) / kernels::kTimerScale, held_(cell), from_background,
           has_former_.at(cell) ? distance(former_.view()) : from_background};
 }
 

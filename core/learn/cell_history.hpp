@@ -43,6 +43,7 @@ class CellHistory {
 
   [[nodiscard]] const Noise& noise() const { return noise_; }
   [[nodiscard]] Reading read(cv::Point cell, const Observation& seen) const;
+  [[nodiscard]] float still(cv::Point cell) const { return static_cast<float>(still_(cell)) / kernels::kTimerScale; }
   [[nodiscard]] float held(cv::Point cell) const { return held_(cell); }
 
  private:

@@ -1,1 +1,15 @@
-core_sources += files('fields.cpp', 'motion.cpp', 'object_finder.cpp', 'tracker.cpp', 'zones.cpp')
+core_sources += files(
+  'appearance.cpp',
+  'fields.cpp',
+  'looks.cpp',
+  'motion.cpp',
+  'object_finder.cpp',
+  'parting.cpp',
+  'probation.cpp',
+  'sharing.cpp',
+  'step.cpp',
+  'target.cpp',
+  'tracker.cpp',
+  'travel_judge.cpp',
+  'zones.cpp',
+)

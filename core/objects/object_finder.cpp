@@ -1,16 +1,43 @@
 #include "objects/object_finder.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <opencv2/imgproc.hpp>
 
 #include "image/grid.hpp"
 
 namespace rpca {
+namespace {
+
+void read_history(const CellHistory& history, Piece& piece) {
+  constexpr int kCells = 16;
+  constexpr float kJustNow = 0.3F;
+  float cells = 0;
+  float noise = 0;
+  float stirred = 0;
+  piece.sample(kCells, [&](cv::Point quad) {
+    const cv::Point cell = piece.patch->cell_of(quad);
+    ++cells;
+    noise += history.noise().luma(cell);
+    stirred += history.still(cell) < kJustNow ? 1 : 0;
+  });
+  piece.noise = noise / cells / kernels::kNoiseScale;
+  piece.stirred = stirred / cells;
+}
+
+}  // namespace
 
 double total_area(const std::vector<Object>& objects) {
   double area = 0;
   for (const Object& object : objects) area += object.area;
   return area;
+}
+
+Object in_pixels(cv::Rect2f box, float quads, Shift shift, cv::Size frame) {
+  const cv::Rect pixels =
+      (cv::Rect{cv::Point{box.tl() * kQuad}, cv::Point{box.br() * kQuad}} + cv::Point{shift.x, shift.y}) &
+      cv::Rect{{}, frame};
+  return {pixels.x, pixels.y, pixels.width, pixels.height, static_cast<double>(kQuad * kQuad * quads) / frame.area()};
 }
 
 void ObjectFinder::ignore(const Frame& zones) {
@@ -40,25 +67,55 @@ BitMask ObjectFinder::outside_zones(const Patch& patch, cv::Point shift) const {
   return mask;
 }
 
-std::vector<Object> ObjectFinder::find(std::span<const Patch> patches, Shift shift) {
-  const cv::Rect picture{{}, size_of(layout_.format())};
-  const cv::Point moved{shift.x, shift.y};
-  std::vector<Object> objects;
-  for (const Patch& patch : patches) {
-    const auto add = [&](const Regions::Region& region) {
-      const cv::Rect box =
-          picture & cv::Rect{(patch.area.tl() + region.box.tl()) * kQuad + moved, region.box.size() * kQuad};
-      const double area = static_cast<double>(kQuad * kQuad * region.area) / picture.area();
-      if (!box.empty()) objects.push_back({box.x, box.y, box.width, box.height, area});
-    };
+// Without verdicts, every region is a piece.
+void ObjectFinder::add_pieces(const Patch& patch, const Regions& regions, std::span<const Verdict> verdicts) {
+  std::vector<std::size_t> places(regions.regions().size() + 1);
+  for (const Regions::Run& run : regions.runs()) ++places[run.region + 1];
+  places[0] = runs_.size();
+  std::partial_sum(places.begin(), places.end(), places.begin());
+  runs_.resize(places.back());
+  const std::vector<cv::Point2d> centroids = regions.centroids();
+  for (std::size_t i = 0; i < centroids.size(); ++i) {
+    if (!verdicts.empty() && !verdicts[i].is_object) continue;
+    const Regions::Region& region = regions.regions()[i];
+    pieces_.push_back({.blob = {.box = region.box + patch.area.tl(),
+                                .area = region.area,
+                                .proven = true,
+                                .centroid = centroids[i] + cv::Point2d{patch.area.tl()}},
+                       .patch = &patch,
+                       .runs = {}});
+    extents_.emplace_back(places[i], places[i + 1] - places[i]);
+  }
+  for (const Regions::Run& run : regions.runs()) runs_[places[run.region]++] = run;
+}
+
+std::span<const Piece> ObjectFinder::find(const Observation& seen, const CellHistory& history, bool frozen) {
+  pieces_.clear();
+  runs_.clear();
+  extents_.clear();
+  for (const Patch& patch : seen.found.patches) {
     if (zones_.view()) {
-      regions_.find(outside_zones(patch, moved / kQuad));
-      std::ranges::for_each(regions_.regions(), add);
-      continue;
+      regions_.find(outside_zones(patch, cv::Point{seen.view.shift.x, seen.view.shift.y} / kQuad));
+      add_pieces(patch, regions_, {});
+    } else {
+      add_pieces(patch, patch.blobs, patch.verdicts);
     }
-    for (std::size_t i = 0; i < patch.verdicts.size(); ++i) {
-      if (patch.verdicts[i].is_object) add(patch.blobs.regions()[i]);
-    }
+  }
+  for (auto extent = extents_.begin(); Piece & piece : pieces_) {
+    piece.runs = std::span{runs_}.subspan(extent->first, extent->second);
+    ++extent;
+    read_history(history, piece);
+    if (frozen) piece.stirred = 1;
+  }
+  return pieces_;
+}
+
+std::vector<Object> ObjectFinder::objects(Shift shift) const {
+  std::vector<Object> objects;
+  for (const Piece& piece : pieces_) {
+    const Object object =
+        in_pixels(piece.blob.box, static_cast<float>(piece.blob.area), shift, size_of(layout_.format()));
+    if (object.width > 0) objects.push_back(object);
   }
   std::ranges::stable_sort(objects, std::greater{}, &Object::area);
   return objects;

@@ -3,56 +3,62 @@
 #include <span>
 #include <vector>
 
-#include "detect/patch.hpp"
+#include "objects/target.hpp"
+#include "objects/tile_index.hpp"
+#include "rpca/engine.hpp"
+#include "video/layout.hpp"
 
 namespace rpca {
 
-/// Follows blobs from frame to frame, to tell what travels from what only flickers or sways. No threshold tells a
-/// distant car from a leaf, but the car goes its own length in one direction, and the leaf stays where it is.
+/// Gives the objects in the mask identities that outlast crossings, merges, posts and stops.
 class Tracker {
  public:
-  explicit Tracker(cv::Size quads);
+  explicit Tracker(cv::Size pixels) : pixels_{pixels}, frame_{pixels / kQuad}, nearby_{frame_} {}
 
-  /// A verdict for each blob, valid until the next call. `seconds` have passed since the last frame.
-  std::span<const Verdict> update(std::span<const Blob> blobs, float seconds);
-  void clear() { tracks_.clear(); }
+  /// `seconds` have passed since the last frame.
+  void update(std::span<const Piece> pieces, float seconds, Sight sight);
+  /// Ends all tracks.
+  void clear() { targets_.clear(); }
+
+  /// Fills in `tracks` and `hidden`.
+  void report(const Settings& settings, Shift shift, FrameReport& report) const;
 
  private:
-  /// Places and lengths are in quads.
-  struct Track {
-    [[nodiscard]] cv::Rect2f expected(float seconds) const;
-    void follow(cv::Point2f step, float seconds);
-    [[nodiscard]] bool moves() const;
-    [[nodiscard]] bool has_gone_far() const;
-    [[nodiscard]] bool has_travelled() const { return travel >= 0; }
-    [[nodiscard]] Verdict verdict(float seconds) const;
+  static constexpr int kNone = -1;
 
-    Blob blob;
-    cv::Point2f velocity;
-    cv::Point2f way;     ///< the sum of the steps of the last few seconds
-    cv::Point2f lately;  ///< and of the last one
-    float path = 0;      ///< the sum of their lengths
-    float age = 0;
-    float unseen = 0;
-    int frames = 1;
-    bool known = false;
-    float travel = -1;  ///< seconds since it last went far; negative if it never has
-  };
-  /// The track that fits a blob best, or the blob that fits a track best.
-  struct Match {
-    int index = -1;
-    float fit = 0;
+  struct Pair {
+    float cost = 0;
+    int target = 0;
+    int piece = 0;
   };
 
-  void match(std::span<const Blob> blobs, float seconds);
-  [[nodiscard]] Track continued(int index, const Blob& blob, float seconds) const;
+  void pair_up(bool trusted);
+  void pair_leapers();
+  void take_cheapest_pairs();
+  void join_blobs();
+  void gather_fragments();
+  void follow_targets();
+  void note_superfluous(const Piece& piece, std::span<Target* const> members) const;
+  void part(Target& target, std::span<const Piece* const> pieces, std::vector<Target>& born);
+  void admit(Sight sight);
+  [[nodiscard]] Target* find_lost(const Target& found);
+  [[nodiscard]] bool has_ended(const Target& target) const;
 
+  cv::Size pixels_;
   cv::Size frame_;
-  std::vector<std::vector<int>> tiles_;  // the blobs that reach into each
-  std::vector<Track> tracks_;
-  std::vector<Match> parents_;
-  std::vector<Match> heirs_;
-  std::vector<Verdict> verdicts_;
+  std::vector<Target> targets_;
+  std::int64_t last_id_ = 0;
+
+  // Of the present frame.
+  std::span<const Piece> pieces_;
+  float seconds_ = 0;
+  TileIndex nearby_;
+  std::vector<Pair> pairs_;
+  std::vector<Appearance::Colours> colours_;
+  std::vector<int> piece_of_;                   // for each target
+  std::vector<int> owner_of_;                   // for each piece
+  std::vector<std::pair<int, int>> guests_;     // a piece, and a target besides its owner that is in it
+  std::vector<std::pair<int, int>> fragments_;  // a target, and a piece besides its first
 };
 
 }  // namespace rpca

@@ -98,12 +98,16 @@ class RPCA_API Engine {
   /// Learns from `frame` and splits it. The report is valid until the next call.
   const FrameReport& split(ConstFrameView frame, double time, const Outputs& outputs);
 
+  /// The background of the frame that was split last, for callers that want it only now and then. It must follow
+  /// split(), with no preview(), reset() or restore() in between.
+  void draw_background(FrameView out);
+
   /// Shows a frame that split() will get later, so that the window covers the future too. Frames come in order, but
   /// need not be all of them. A caller that delays frames previews each as it arrives; one that can seek previews the
   /// first `history` seconds before it splits frame 0.
   void preview(ConstFrameView frame, double time);
 
-  /// Takes over sensitivity, hold, shadows and freeze. The other settings are fixed for an engine's life.
+  /// Takes over the options that are adjustable. The other settings are fixed for an engine's life.
   void adjust(const Settings& settings);
 
   /// Nothing is foreground where `zones`, a GRAY8 picture of any size, is over 127. An empty Frame clears them.

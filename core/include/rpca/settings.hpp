@@ -24,10 +24,10 @@ struct Settings {
   int sketch_pixels = 256;
   int threads = 0;
   Tristate local_light = Tristate::kAuto;
-
-  // The rest, and `lookahead`, are a Session's: an Engine reads no files and raises no events.
   double min_area = 0.001;
   double max_area = 1;
+
+  // The rest, and `lookahead`, are a Session's: an Engine reads no files and raises no events.
   double min_duration = 0.3;
   double quiet_time = 2;
   std::string zones{};

@@ -1,4 +1,4 @@
-#include "objects/tracker.hpp"
+#include "objects/travel_judge.hpp"
 
 #include <gtest/gtest.h>
 
@@ -17,16 +17,16 @@ Blob faint_blob(double x, double y, int side = 6) {
 
 // The verdicts on the first blob of each frame that has any.
 std::vector<Verdict> follow(int frames, const std::function<std::vector<Blob>(int)>& blobs_at) {
-  Tracker tracker{{960, 540}};
+  TravelJudge judge{{960, 540}};
   std::vector<Verdict> verdicts;
   for (int i = 0; i < frames; ++i) {
-    const std::span<const Verdict> all = tracker.update(blobs_at(i), kFrameTime);
+    const std::span<const Verdict> all = judge.update(blobs_at(i), kFrameTime);
     if (!all.empty()) verdicts.push_back(all.front());
   }
   return verdicts;
 }
 
-TEST(Tracker, AFaintBlobBecomesAnObjectByTravelInAnyDirectionAndAtAnyPace) {
+TEST(TravelJudge, AFaintBlobBecomesAnObjectByTravelInAnyDirectionAndAtAnyPace) {
   for (int turn = 0; turn < 8; ++turn) {
     for (const double pace : {0.2, 1.0, 5.0}) {
       const auto verdicts = follow(45, [&](int i) {
@@ -38,7 +38,7 @@ TEST(Tracker, AFaintBlobBecomesAnObjectByTravelInAnyDirectionAndAtAnyPace) {
   }
 }
 
-TEST(Tracker, WhatSwaysOrOnlyGrowsDoesNotTravel) {
+TEST(TravelJudge, WhatSwaysOrOnlyGrowsDoesNotTravel) {
   const auto travels = [](const std::vector<Verdict>& verdicts) {
     return std::ranges::any_of(verdicts, &Verdict::travels);
   };
@@ -46,20 +46,20 @@ TEST(Tracker, WhatSwaysOrOnlyGrowsDoesNotTravel) {
   EXPECT_FALSE(travels(follow(50, [](int i) { return std::vector{faint_blob(400 - i, 270 - i, 6 + 2 * i)}; })));
 }
 
-TEST(Tracker, ATravellerThatStopsStaysAnObjectButTeachesTheNoiseAgain) {
+TEST(TravelJudge, ATravellerThatStopsStaysAnObjectButTeachesTheNoiseAgain) {
   const Verdict last = follow(400, [](int i) { return std::vector{faint_blob(100 + std::min(i, 30), 270)}; }).back();
   EXPECT_TRUE(last.is_object);
   EXPECT_FALSE(last.travels);
   EXPECT_FALSE(last.moves);
 }
 
-TEST(Tracker, ATravellerIsKnownAgainAfterAPost) {
+TEST(TravelJudge, ATravellerIsKnownAgainAfterAPost) {
   const auto verdicts = follow(
       39, [](int i) { return i >= 30 && i < 38 ? std::vector<Blob>{} : std::vector{faint_blob(100 + 2 * i, 270)}; });
   EXPECT_TRUE(verdicts.back().is_object);
 }
 
-TEST(Tracker, ASlowWalkerWhoIsOnlyNowAndThenProvenStaysAnObject) {
+TEST(TravelJudge, ASlowWalkerWhoIsOnlyNowAndThenProvenStaysAnObject) {
   const auto verdicts = follow(60, [](int i) {
     Blob walker = faint_blob(100 + 0.12 * i, 270, 12);
     walker.proven = i % 20 == 0;
@@ -68,12 +68,12 @@ TEST(Tracker, ASlowWalkerWhoIsOnlyNowAndThenProvenStaysAnObject) {
   EXPECT_TRUE(std::all_of(verdicts.begin() + 20, verdicts.end(), [](Verdict verdict) { return verdict.is_object; }));
 }
 
-TEST(Tracker, ASpeckMustOutlastAFlickerUnlessFramesAreFew) {
+TEST(TravelJudge, ASpeckMustOutlastAFlickerUnlessFramesAreFew) {
   const std::vector<Blob> speck{{{100, 100, 3, 3}, 9, true}};
   const auto verdicts = follow(2, [&](int) { return std::vector{speck}; });
   EXPECT_FALSE(verdicts[0].is_object);
   EXPECT_TRUE(verdicts[1].is_object);
-  EXPECT_TRUE(Tracker({960, 540}).update(speck, 1).front().is_object);
+  EXPECT_TRUE(TravelJudge({960, 540}).update(speck, 1).front().is_object);
 }
 
 }  // namespace

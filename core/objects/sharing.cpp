@@ -1,0 +1,85 @@
+#include "objects/sharing.hpp"
+
+#include <algorithm>
+
+namespace rpca {
+namespace {
+
+constexpr int kSamplesEach = 48;
+constexpr float kRounds = 3;
+// In a crowd the ellipses would cost the square of its size, and colour alone places its members.
+constexpr std::size_t kLargestGroup = 12;
+constexpr float kSearchSides = 0.25F;
+// Squared standard deviations: within the first a quad is an object's whoever else has it, and beyond the second never.
+constexpr float kOwn = 3.5F;
+constexpr float kFarthest = 14;
+// A quad that no one has counts this many times, since it shows where someone has gone.
+constexpr float kUnclaimedWeight = 1.5F;
+constexpr float kTurnGain = 0.7F;
+constexpr float kFreeShare = 0.8F;
+
+struct Member {
+  cv::Point2f centroid;
+  Spread spread;
+  Moments claimed;
+  float contested = 0;
+};
+
+// Where two overlap, both keep the quads. Giving each quad to one would push them apart, and make a crossing a bounce.
+void claim(std::span<const cv::Point2f> quads, std::span<Member> members) {
+  for (Member& member : members) member = {member.centroid, member.spread, {}};
+  std::array<float, kLargestGroup> distances{};
+  for (const cv::Point2f quad : quads) {
+    int owners = 0;
+    std::size_t nearest = 0;
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      distances[i] = members[i].spread.distance(quad - members[i].centroid);
+      owners += distances[i] < kOwn ? 1 : 0;
+      if (distances[i] < distances[nearest]) nearest = i;
+    }
+    if (owners == 0 && distances[nearest] < kFarthest) {
+      members[nearest].claimed.add(quad - members[nearest].centroid, kUnclaimedWeight);
+    }
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      if (distances[i] >= kOwn) continue;
+      members[i].claimed.add(quad - members[i].centroid, 1);
+      members[i].contested += owners > 1 ? 1 : 0;
+    }
+  }
+}
+
+}  // namespace
+
+void share_out(const Piece& piece, std::span<Target* const> members, float seconds) {
+  std::vector<Member> fits;
+  for (const Target* target : members) {
+    const cv::Point2f expected = target->centroid + target->velocity * seconds;
+    fits.push_back({target->appearance.search(piece, expected, 1 + kSearchSides * target->side()), target->spread, {}});
+  }
+  std::vector<cv::Point2f> quads;
+  if (members.size() <= kLargestGroup) {
+    const cv::Point2f corner = cv::Point2f{piece.patch->area.tl()} + cv::Point2f{0.5F, 0.5F};
+    piece.sample(kSamplesEach * static_cast<int>(members.size()),
+                 [&](cv::Point quad) { quads.push_back(cv::Point2f{quad} + corner); });
+  }
+  for (int round = 0; round < kRounds; ++round) {
+    claim(quads, fits);
+    for (Member& fit : fits) {
+      if (fit.claimed.weight() < 4) continue;
+      fit.centroid += fit.claimed.mean();
+      Spread mixed = fit.spread;
+      mixed.blend(fit.claimed.spread(), kTurnGain);
+      fit.spread = fit.spread.turned_like(mixed);
+    }
+  }
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    const Member& fit = fits[i];
+    members[i]->see_inside(piece, fit.centroid, fit.spread, seconds);
+    // Those who only touch may grow and shrink as they go.
+    if (members.size() > 1 && fit.claimed.weight() >= 4 && fit.contested < (1 - kFreeShare) * fit.claimed.weight()) {
+      members[i]->grow_towards(fit.claimed.spread(), seconds);
+    }
+  }
+}
+
+}  // namespace rpca

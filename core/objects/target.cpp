@@ -1,0 +1,158 @@
+#include "objects/target.hpp"
+
+#include <algorithm>
+
+#include "objects/step.hpp"
+
+namespace rpca {
+namespace {
+
+// How long it takes to forget.
+constexpr float kVelocitySeconds = 0.25F;
+constexpr float kSharedVelocitySeconds = 0.6F;
+constexpr float kHiddenVelocitySeconds = 1.5F;
+constexpr float kSizeSeconds = 0.5F;
+constexpr float kColourSeconds = 1;
+constexpr float kSharedSizeSeconds = 1;
+constexpr float kWholeGain = 0.7F;
+// A box leaves out what is this far from the centroid: a thread or a sliver of shadow. A full ellipse ends at 2.
+constexpr float kBoxDeviations = 2.3F;
+constexpr float kSharedDeviations = 2;
+// A view that is this much smaller or larger than usual is a part, or more than the object.
+constexpr float kWholeShare = 0.75F;
+
+// It has left its resting place after this many sides, or quads, if this share of it changed meanwhile.
+constexpr float kRestSides = 0.08F;
+constexpr float kRestQuads = 1;
+constexpr float kStirredShare = 0.1F;
+
+float gain_of(float seconds, float memory) { return seconds / (seconds + memory); }
+
+Blob joined(std::span<const Piece* const> pieces) {
+  Blob whole{.box = {}, .proven = true};
+  for (const Piece* piece : pieces) {
+    whole.box |= piece->blob.box;
+    whole.area += piece->blob.area;
+    whole.centroid += piece->blob.centroid * piece->blob.area;
+  }
+  whole.centroid /= whole.area;
+  return whole;
+}
+
+Spread spread_of(std::span<const Piece* const> pieces, cv::Point2f centroid) {
+  Moments moments;
+  for (const Piece* piece : pieces) {
+    const cv::Point2f corner = cv::Point2f{piece->patch->area.tl()} - centroid;
+    for (const Regions::Run& run : piece->runs) {
+      const auto width = static_cast<float>(run.end - run.first);
+      moments.add(corner + cv::Point2f{cv::Point{run.first, run.y}} + cv::Point2f{width, 1} / 2, width, width);
+    }
+  }
+  return moments.spread();
+}
+
+cv::Rect2f box_around(cv::Point2f centroid, const Spread& spread, float deviations) {
+  const cv::Point2f half = deviations * spread.deviations();
+  return {centroid - half, centroid + half};
+}
+
+}  // namespace
+
+Target::Target(std::span<const Piece* const> pieces)
+    : probation{*pieces.front()},
+      last{joined(pieces)},
+      box{last.box},
+      centroid{last.centroid},
+      origin{centroid},
+      area{static_cast<float>(last.area)},
+      size{box.size()},
+      spread{spread_of(pieces, centroid)},
+      appearance{pieces, centroid},
+      colours{appearance.colours()},
+      resting_place{centroid} {}
+
+Target Target::narrowed_to(std::span<const Piece* const> pieces) const {
+  Target part{pieces};
+  part.probation.reset();
+  part.id = id;
+  part.velocity = velocity;
+  part.origin += origin - centroid;
+  part.age = age;
+  part.alone = alone;
+  return part;
+}
+
+void Target::grow_towards(const Spread& seen, float seconds) {
+  const float gain = gain_of(seconds, kSharedSizeSeconds);
+  const auto extent = [&] { return std::sqrt(spread.xx * spread.yy - spread.xy * spread.xy); };
+  const float before = extent();
+  spread.blend(seen, gain);
+  area *= extent() / before;
+}
+
+void Target::move(cv::Point2f step, float seconds, float gain) { velocity += (step / seconds - velocity) * gain; }
+
+void Target::see(std::span<const Piece* const> pieces, float seconds, cv::Size frame) {
+  const Blob blob = joined(pieces);
+  const float since = unseen + seconds;
+  const float youth = seconds / (alone + seconds);
+  if (probation) probation->follow(last, *pieces.front(), since, frame);
+  if (shared == 0) {
+    move(step_between(last, blob, frame), since, std::max(gain_of(seconds, kVelocitySeconds), youth));
+  }
+  last = blob;
+  centroid = blob.centroid;
+  const Spread seen = spread_of(pieces, centroid);
+  box = cv::Rect2f{blob.box} & box_around(centroid, seen, kBoxDeviations);
+
+  const auto quads = static_cast<float>(blob.area);
+  const bool whole = probation || std::min(quads / area, area / quads) > kWholeShare;
+  const float gain = probation ? 0.5F : std::max(gain_of(seconds, kSizeSeconds), youth);
+  area += (quads - area) * gain;
+  size += (box.size() - size) * gain;
+  spread.blend(seen, whole ? kWholeGain : gain);
+  if (whole) {
+    appearance = {pieces, centroid};
+    colours += (appearance.colours() - colours) * std::max(gain_of(seconds, kColourSeconds), youth);
+  }
+  age += seconds;
+  alone += seconds;
+  unseen = shared = superfluous = 0;
+  note_rest(pieces.front()->stirred, seconds);
+}
+
+void Target::see_inside(const Piece& piece, cv::Point2f place, const Spread& turned, float seconds) {
+  move(place - centroid, seconds, gain_of(seconds, kSharedVelocitySeconds));
+  centroid = place;
+  spread = turned;
+  box = box_around(centroid, spread, kSharedDeviations);
+  size = box.size();
+  age += seconds;
+  shared += seconds;
+  unseen = 0;
+  note_rest(piece.stirred, seconds);
+}
+
+void Target::miss(float seconds) {
+  box += velocity * seconds;
+  centroid += velocity * seconds;
+  velocity *= 1 - gain_of(seconds, kHiddenVelocitySeconds);
+  age += seconds;
+  unseen += seconds;
+}
+
+// The mask of a still object may flicker, and light may pass over it. Only both at once are motion.
+void Target::note_rest(float stirred, float seconds) {
+  rest += seconds;
+  const cv::Point2f gone = centroid - resting_place;
+  const float leeway = std::max(kRestQuads, kRestSides * side());
+  stirs = stirs || stirred >= kStirredShare;
+  if (gone.dot(gone) < leeway * leeway) {
+    if (rest > 1 && stirred < kStirredShare) stirs = false;
+    return;
+  }
+  if (stirs) rest = 0;
+  resting_place = centroid;
+}
+
+}  // namespace rpca

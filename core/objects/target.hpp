@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+
+#include "objects/appearance.hpp"
+#include "objects/parting.hpp"
+#include "objects/probation.hpp"
+#include "objects/spread.hpp"
+
+namespace rpca {
+
+/// One thing that the tracker follows. Places and lengths are in quads, and times in seconds.
+struct Target {
+  /// It is on probation.
+  explicit Target(std::span<const Piece* const> pieces);
+
+  [[nodiscard]] bool is_trusted() const { return !probation; }
+  [[nodiscard]] float side() const { return std::sqrt(area); }
+  /// Where its box would be after `seconds`.
+  [[nodiscard]] cv::Rect2f expected(float seconds) const { return box + velocity * seconds; }
+
+  /// The three things that a frame can show: pieces that are all its own, a place inside a larger blob, or nothing.
+  void see(std::span<const Piece* const> pieces, float seconds, cv::Size frame);
+  void see_inside(const Piece& piece, cv::Point2f place, const Spread& turned, float seconds);
+  void miss(float seconds);
+  void grow_towards(const Spread& seen, float seconds);
+  /// The same object, now known to be only these pieces.
+  [[nodiscard]] Target narrowed_to(std::span<const Piece* const> pieces) const;
+
+  std::int64_t id = 0;
+  std::optional<Probation> probation;
+  Blob last;  ///< what it had to itself when it last had anything
+  cv::Rect2f box;
+  cv::Point2f centroid;
+  cv::Point2f origin;
+  cv::Point2f velocity;
+  float area = 0;   ///< as it usually is
+  cv::Size2f size;  ///< likewise
+  Spread spread;
+  Parting parting;
+  Appearance appearance;
+  Appearance::Colours colours;
+  double age = 0;
+  double rest = 0;
+  float alone = 0;        ///< how long it has had pieces to itself, in all
+  float unseen = 0;       ///< how long it has been out of sight
+  float shared = 0;       ///< how long it has been inside a larger blob
+  float superfluous = 0;  ///< how long others have accounted for all of that blob
+  bool stirs = true;      ///< whether its pixels have changed since it came to rest
+  cv::Point2f resting_place;
+
+ private:
+  void move(cv::Point2f step, float seconds, float gain);
+  void note_rest(float stirred, float seconds);
+};
+
+}  // namespace rpca
