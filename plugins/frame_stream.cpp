@@ -107,6 +107,7 @@ GstFlowReturn FrameStream::admit(BufferPtr frame, double time) {
     GST_BUFFER_FLAG_SET(frame.get(), GST_BUFFER_FLAG_DISCONT);
   }
   if (lookahead_ == 0) return emit(frame.get(), time);
+  note_damage(*frame);
   session_.use(&Session::preview, MappedFrame{frame.get(), state_.info, GST_MAP_READ}.view(), time);
   state_.held.hold(frame.get(), state_.caps.get(), state_.info, time);
   frame.reset();
@@ -171,7 +172,7 @@ void FrameStream::apply_controls() {
     try {
       session_.use(&Session::adjust, *settings);
     } catch (const std::exception& error) {
-      post_warning(element_, std::string{error.what()} + "; the zones stay as they were");
+      post_warning(element_, std::string{error.what()} + "; the earlier value stays");
     }
   }
 }
@@ -179,6 +180,7 @@ void FrameStream::apply_controls() {
 std::span<const Object> FrameStream::split(GstBuffer* frame, double time) {
   MappedFrame input{frame, state_.info, GST_MAP_READ};
   const Outputs outputs = session_outputs(pads_, state_.format, state_.spare_mask);
+  note_damage(*frame);
   const Session::Result result = session_.use(&Session::split, input.view(), time, outputs);
   draw_remaining(pads_, input, outputs.mask);
   GST_LOG_OBJECT(element_, "%.3f s: %zu objects cover %.4f of the frame%s", time, result.report.objects.size(),
@@ -191,6 +193,11 @@ std::span<const Object> FrameStream::split(GstBuffer* frame, double time) {
   if (!result.warning.empty()) post_warning(element_, result.warning);
   post_motion(element_, result.events, state_.leaving);
   return result.report.objects;
+}
+
+// Decoders flag each frame that they doubt, and not only the first.
+void FrameStream::note_damage(const GstBuffer& frame) {
+  session_.use(&Session::set_damaged, GST_BUFFER_FLAG_IS_SET(&frame, GST_BUFFER_FLAG_CORRUPTED));
 }
 
 void FrameStream::count_drop(const GstBuffer& frame, double lateness) {

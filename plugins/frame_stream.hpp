@@ -55,6 +55,7 @@ class FrameStream {
   void apply_controls();
   std::span<const Object> split(GstBuffer* frame, double time);
 
+  void note_damage(const GstBuffer& frame);
   void count_drop(const GstBuffer& frame, double lateness);
   void drop_held_frames();
   void drain();

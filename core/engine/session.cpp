@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <exception>
 #include <filesystem>
 #include <mutex>
 #include <optional>
@@ -13,6 +14,7 @@
 
 #include "engine/look_ahead.hpp"
 #include "engine/model_saver.hpp"
+#include "objects/track_ids.hpp"
 #include "rpca/model_file.hpp"
 #include "rpca/options.hpp"
 #include "rpca/zones.hpp"
@@ -68,6 +70,7 @@ class Session::Impl {
     }
     has_begun_ = true;
     pacing_ = feed.pacing;
+    ids.forget();
     motion.set_format(feed.format);
     look_ahead = {feed, settings};
     log("new model for {}x{} {}, {}", feed.format.width, feed.format.height, feed.format.pixel->name,
@@ -80,7 +83,7 @@ class Session::Impl {
     engine->defer_updates(defers_updates && before.solves > 0 && before.model_age < settings.history);
     engine->set_damaged(is_damaged);
     look_ahead.note_split();
-    const FrameReport& report = engine->split(frame, time, outputs);
+    const FrameReport& report = ids.renumber(engine->split(frame, time, outputs));
 
     if (report.scene_change) log("{:.3f} s: scene change, so the model starts afresh", time);
     if (const EngineStats now = engine->stats(); now.solves > before.solves) {
@@ -88,26 +91,38 @@ class Session::Impl {
           1000 * now.solve_seconds, now.rank, now.samples);
     }
     const std::span<const MotionEvent> events = motion.update(report, time, settings);
-    return {report, events, saver.take_failure(), motion.at_best_frame()};
+    return {report, events, saver.take_failure(), motion.at_best_frame(), motion.site()};
   }
 
   void adjust(const Settings& wanted) {
+    // One bad value must not hold up the rest.
+    std::exception_ptr refusal;
+    const auto attempt = [&](const auto& step) {
+      try {
+        step();
+      } catch (const std::exception&) {
+        if (!refusal) refusal = std::current_exception();
+      }
+    };
     Settings next = settings;
     for (const Option& option : options()) {
-      if (!option.adjustable) continue;
-      std::visit([&](const auto& kind) { next.*kind.member = wanted.*kind.member; }, option.kind);
+      const auto take = [&](const auto& kind) {
+        if (next.*kind.member == wanted.*kind.member) return;
+        validate(wanted, option);
+        next.*kind.member = wanted.*kind.member;
+      };
+      if (option.adjustable) attempt([&] { std::visit(take, option.kind); });
     }
-    // Bad zones must not hold up the rest.
     Settings rest = next;
     rest.zones = settings.zones;
     rest.zones_picture = settings.zones_picture;
-    validate(rest);
     settings = rest;
     if (engine) engine->adjust(settings);
-    if (next == settings) return;
-    validate(next);
-    if (engine) apply_zones(next);
-    settings = next;
+    attempt([&] {
+      if (engine && next != settings) apply_zones(next);
+      settings = next;
+    });
+    if (refusal) std::rethrow_exception(refusal);
   }
 
   void cancel() {
@@ -123,6 +138,7 @@ class Session::Impl {
   Settings settings;
   std::optional<Engine> engine;
   LookAhead look_ahead;
+  TrackIds ids;
   MotionTracker motion;
   ModelSaver saver;
   bool defers_updates = false;
@@ -191,7 +207,7 @@ double Session::learning_progress() const { return impl_->look_ahead.learning_pr
 void Session::preview(ConstFrameView frame, double time) {
   Engine& engine = impl_->running();
   impl_->look_ahead.note_preview(time);
-  engine.preview(frame, time);
+  if (!impl_->is_damaged) engine.preview(frame, time);
 }
 
 void Session::drop_previews() { impl_->look_ahead.clear(); }
@@ -200,7 +216,10 @@ Session::Result Session::split(ConstFrameView frame, double time, const Outputs&
   return impl_->split(frame, time, outputs);
 }
 
-std::span<const MotionEvent> Session::end_event() { return impl_->motion.finish(); }
+std::span<const MotionEvent> Session::end_event() {
+  impl_->ids.cut();
+  return impl_->motion.finish();
+}
 
 std::span<const MotionEvent> Session::reset() {
   if (impl_->engine) impl_->engine->reset();

@@ -8,9 +8,8 @@ namespace {
 Field::Real as_share(double value) { return {value, 6}; }
 Field::Real as_pixels(double value) { return {value, 2}; }
 
-Record fields(const Waypoint& waypoint) {
-  return {
-      {"time", Field::Moment{waypoint.time}}, {"x", as_pixels(waypoint.place.x)}, {"y", as_pixels(waypoint.place.y)}};
+Record fields(const PathPoint& point) {
+  return {{"time", Field::Moment{point.time}}, {"x", as_pixels(point.place.x)}, {"y", as_pixels(point.place.y)}};
 }
 
 template <class Item>
@@ -27,11 +26,6 @@ std::string_view name(MotionEvent::Kind kind) {
   constexpr auto kNames = std::to_array<std::string_view>(
       {"motion-start", "motion-end", "scene-change", "object-start", "object-stopped", "object-end", "line-crossed"});
   return kNames.at(static_cast<std::size_t>(kind));
-}
-
-std::string_view name(Direction direction) {
-  constexpr auto kNames = std::to_array<std::string_view>({"left", "right", "up", "down"});
-  return kNames.at(static_cast<std::size_t>(direction));
 }
 
 Record fields(const MotionEvent& event) {
@@ -57,12 +51,12 @@ Record fields(const MotionEvent& event) {
 }
 
 Record fields(const Track& track) {
-  return {{"x", track.x},
+  return {{"id", track.id},
+          {"x", track.x},
           {"y", track.y},
           {"width", track.width},
           {"height", track.height},
           {"area", as_share(track.area)},
-          {"id", track.id},
           {"centroid-x", as_pixels(track.centroid.x)},
           {"centroid-y", as_pixels(track.centroid.y)},
           {"velocity-x", as_pixels(track.velocity.x)},

@@ -49,6 +49,7 @@ class MotionTracker::Impl {
   }
 
   VideoFormat format;
+  Site site;
   std::optional<Run> run;
   std::vector<MotionEvent> events;
   bool at_best_frame = false;
@@ -129,6 +130,7 @@ std::span<const MotionEvent> MotionTracker::finish() {
   return impl_->events;
 }
 
+const Site& MotionTracker::site() const { return impl_->site; }
 bool MotionTracker::in_motion() const { return impl_->run && impl_->run->announced; }
 bool MotionTracker::at_best_frame() const { return impl_->at_best_frame; }
 

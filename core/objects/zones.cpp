@@ -4,53 +4,28 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
-#include <cmath>
 #include <opencv2/imgproc.hpp>
 #include <stdexcept>
 
 #include "image/grid.hpp"
+#include "objects/shape_text.hpp"
 
 namespace rpca {
 namespace {
 
 // Lets 0.667 + 0.334 pass for 1.
 constexpr double kRounding = 0.011;
-constexpr std::size_t kQuotedLength = 60;
 
-std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view kSpace = " \t\r";
-  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
-  return text.substr(0, text.find_last_not_of(kSpace) + 1);
-}
-
-/// Takes the text up to the first of `separators` off `text`.
-std::string_view next_field(std::string_view& text, std::string_view separators) {
-  const std::string_view field = text.substr(0, text.find_first_of(separators));
-  text.remove_prefix(std::min(field.size() + 1, text.size()));
-  return trimmed(field);
-}
-
-Zone parse_zone(std::string_view text) {
-  const auto refuse = [text](std::string_view why) {
-    return std::invalid_argument(fmt::format("zone \"{}\" {}", text.substr(0, kQuotedLength), why));
-  };
+Zone parse_zone(const ShapeText& source) {
   std::array<double, 4> values{};
-  if (std::ranges::count(text, ',') != std::ssize(values) - 1) {
-    throw refuse("is not four numbers x,y,width,height; use a decimal point, and a semicolon between zones");
+  if (std::ranges::count(source.text, ',') != std::ssize(values) - 1) {
+    throw source.refusal("is not four numbers x,y,width,height; use a decimal point, and a semicolon between zones");
   }
-  for (std::string_view rest = text; double& value : values) {
-    const std::string_view field = next_field(rest, ",");
-    const auto [end, error] = std::from_chars(field.begin(), field.end(), value);
-    if (error != std::errc{} || end != field.end() || !std::isfinite(value)) {
-      throw refuse("has a value that is not a number");
-    }
-    if (value < 0 || value > 1) throw refuse("has a value outside 0..1; give shares of the frame, not pixels");
-  }
+  for (std::string_view rest = source.text; double& value : values) value = source.read_share(next_field(rest, ","));
   const Zone zone{values[0], values[1], values[2], values[3]};
-  if (zone.width == 0 || zone.height == 0) throw refuse("has no width or no height");
+  if (zone.width == 0 || zone.height == 0) throw source.refusal("has no width or no height");
   if (std::max(zone.x + zone.width, zone.y + zone.height) > 1 + kRounding) {
-    throw refuse("reaches past the frame; the last two values are a width and a height, not a corner");
+    throw source.refusal("reaches past the frame; the last two values are a width and a height, not a corner");
   }
   return zone;
 }
@@ -65,9 +40,7 @@ cv::Range pixels(double start, double length, int side) {
 
 std::vector<Zone> parse_zones(std::string_view text) {
   std::vector<Zone> zones;
-  while (!text.empty()) {
-    if (const std::string_view field = next_field(text, ";\n"); !field.empty()) zones.push_back(parse_zone(field));
-  }
+  for (const ShapeText& source : split_shapes("zone", text)) zones.push_back(parse_zone(source));
   return zones;
 }
 

@@ -11,17 +11,15 @@
 #include "rpca/engine.hpp"
 #include "rpca/format.hpp"
 #include "rpca/settings.hpp"
+#include "rpca/site.hpp"
 
 namespace rpca {
 
 /// Where an object's centroid was at a time.
-struct Waypoint {
+struct PathPoint {
   double time = 0;
   Point place{};
 };
-
-/// As seen in the picture. A steep line is crossed to the left or the right, and a flat one up or down.
-enum class Direction : std::uint8_t { kLeft, kRight, kUp, kDown };
 
 /// Times are those of the frames, on the caller's clock. Where a frame had none, they are counted on from the last.
 /// An event is raised once it is certain, which is after its time.
@@ -37,7 +35,7 @@ struct MotionEvent {
   };
 
   static constexpr std::size_t kMostIds = 1000;
-  static constexpr std::size_t kMostWaypoints = 100;
+  static constexpr std::size_t kMostPathPoints = 100;
 
   Kind kind = Kind::kMotionStart;
   double time = 0;
@@ -50,15 +48,14 @@ struct MotionEvent {
   std::vector<std::int64_t> ids{};
   /// The time of the frame that `objects` are from. The best one shows them largest and clear of the frame's edge.
   double best_time = 0;
-  std::vector<std::string> regions{};  ///< those that `objects` are in; for the two ends, all that were entered
-  std::string line{};                  ///< line-crossed
-  Direction direction = Direction::kLeft;
-  std::vector<Waypoint> path{};  ///< object-end: from first sight to last, thinned to kMostWaypoints
+  std::vector<std::string> regions{};      ///< those that `objects` are in; for the two ends, all that were entered
+  std::string line{};                      ///< line-crossed
+  Direction direction = Direction::kLeft;  ///< line-crossed: across the line, whatever the angle of the object
+  std::vector<PathPoint> path{};           ///< object-end: from first sight to last, thinned to kMostPathPoints
 };
 
-/// Such as "motion-start" or "left". The text ends with a zero byte.
+/// Such as "motion-start". The text ends with a zero byte.
 [[nodiscard]] RPCA_API std::string_view name(MotionEvent::Kind kind);
-[[nodiscard]] RPCA_API std::string_view name(Direction direction);
 
 /// Turns the tracks of single frames into events. Every motion-start gets one motion-end, and every object-start one
 /// object-end.
@@ -82,6 +79,9 @@ class RPCA_API MotionTracker {
 
   /// Ends all objects and the motion, if any: at the end of the stream, or when the camera is lost.
   std::span<const MotionEvent> finish();
+
+  /// The regions and lines as the last frame had them.
+  [[nodiscard]] const Site& site() const;
 
   /// Whether motion has started and not ended.
   [[nodiscard]] bool in_motion() const;

@@ -54,6 +54,7 @@ class RPCA_API Session {
     std::string warning;  ///< why a periodic save failed, which is no reason to stop
     /// Whether this frame is the best so far of the motion that is open, as the one that raises motion-start is.
     bool is_best_frame = false;
+    const Site& site;
   };
 
   /// Throws as check_settings() does.
@@ -65,7 +66,7 @@ class RPCA_API Session {
   /// Whether begin() was last called for such frames.
   [[nodiscard]] bool fits(const VideoFormat& format) const;
   /// Starts a new model: before the first frame, and when size or format change. Only the first starts from
-  /// `load-model` or `empty-scene`. Returns the end of the event that was open, if any.
+  /// `load-model` or `empty-scene`. Returns the ends of what was open.
   /// Throws, naming the setting, the limit or the file that stands in the way.
   std::span<const MotionEvent> begin(const Feed& feed);
 
@@ -79,19 +80,21 @@ class RPCA_API Session {
   /// Says that the frames that were previewed and not yet split will never come, as after a seek.
   void drop_previews();
 
-  /// As Engine::split(). Every `save-interval` it also begins a save, at a moment when no solve is under way.
+  /// As Engine::split(), but no id is used twice in the session's life, and an ended track never returns.
+  /// Every `save-interval` it also begins a save, at a moment when no solve is under way.
   Result split(ConstFrameView frame, double time, const Outputs& outputs);
 
-  /// Ends the event that is open, if any: at the end of the stream, or when the camera is lost.
+  /// Ends the objects and the motion that are open, if any: at the end of the stream, or when the camera is lost.
   std::span<const MotionEvent> end_event();
   /// The same, and forgets the scene.
   std::span<const MotionEvent> reset();
 
-  /// Takes over the adjustable options. If the new zones are unusable it keeps the old ones, and throws.
+  /// Takes over the adjustable options. It keeps the old value of any that is unusable, takes the rest, and throws.
   void adjust(const Settings& settings);
   /// For callers that fall behind. While set, the model is renewed only when it is `history` seconds old.
   void defer_updates(bool defer);
   /// As Engine::set_damaged(): from a loss that the demuxer or the decoder reports until the next whole key frame.
+  /// It holds for the frames that preview() gets meanwhile, too.
   void set_damaged(bool damaged);
   /// As Engine::cancel(). Thread-safe, also during begin().
   void cancel();

@@ -32,6 +32,8 @@ struct Settings {
   double quiet_time = 2;
   std::string zones{};
   std::string zones_picture{};
+  std::string regions{};
+  std::string lines{};
   std::string load_model{};
   std::string save_model{};
   double save_interval = 3600;

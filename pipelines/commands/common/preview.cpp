@@ -5,19 +5,15 @@
 #include <opencv2/imgproc.hpp>
 #include <utility>
 
+#include "commands/common/input.hpp"
+#include "commands/common/overlay.hpp"
 #include "io/frames/convert.hpp"
+#include "rpca/zones.hpp"
 
 namespace rpca::cli {
 namespace {
 
 constexpr int kMostTilePixels = 960 * 576;
-
-void label(const cv::Mat& luma, const char* text) {
-  const double scale = std::max(0.35, luma.rows / 800.0);
-  const cv::Point corner{static_cast<int>(12 * scale), static_cast<int>(32 * scale)};
-  cv::putText(luma, text, corner, cv::FONT_HERSHEY_SIMPLEX, scale, 16, 3, cv::LINE_AA);
-  cv::putText(luma, text, corner, cv::FONT_HERSHEY_SIMPLEX, scale, 235, 1, cv::LINE_AA);
-}
 
 // Several times quicker than swscale, where a side shrinks by a whole factor.
 io::VideoFrame shrunk(const io::VideoFrame& frame, int width, int height) {
@@ -32,8 +28,9 @@ io::VideoFrame shrunk(const io::VideoFrame& frame, int width, int height) {
 
 }  // namespace
 
-io::VideoFrame compose_preview(const io::VideoFrame& original, const io::VideoFrame& background,
-                               const io::VideoFrame& foreground, const io::VideoFrame& mask) {
+io::VideoFrame Preview::compose(const io::VideoFrame& original, const io::VideoFrame& background,
+                                const io::VideoFrame& foreground, const io::VideoFrame& mask,
+                                const Session::Result& result) {
   const VideoFormat& format = original.format();
   int shrink = 1;
   while ((format.width / shrink) * (format.height / shrink) > kMostTilePixels) ++shrink;
@@ -46,15 +43,30 @@ io::VideoFrame compose_preview(const io::VideoFrame& original, const io::VideoFr
   const std::array tiles{std::pair{&original, "original"}, std::pair{&background, "background"},
                          std::pair{&foreground, "foreground"}, std::pair{&mask, "mask"}};
   for (int i = 0; i < 4; ++i) {
-    const io::VideoFrame tile = convert(shrunk(*tiles[i].first, width, height), layout.resized(width, height));
+    io::VideoFrame tile = convert(shrunk(*tiles[i].first, width, height), layout.resized(width, height));
+    Overlay overlay{tile, format};
+    if (tiles[i].first == &original) {
+      overlay.draw_zones(zones_for(tile.info()));
+      overlay.draw_site(result.site);
+      overlay.draw_tracks(result.report.tracks);
+    }
+    overlay.draw_title(tiles[i].second);
     const auto place = [&](int plane) {
       const cv::Size size = io::plane_of(tile.av(), plane).size();
       return io::plane_of(canvas.av(), plane)({cv::Point{i % 2 * size.width, i / 2 * size.height}, size});
     };
     for (int plane = 0; plane < 3; ++plane) io::plane_of(tile.av(), plane).copyTo(place(plane));
-    label(place(0), tiles[i].second);
   }
   return canvas;
+}
+
+const Frame& Preview::zones_for(const io::FrameInfo& tile) {
+  if (std::exchange(tile_format_, tile.format) == tile.format) return zones_;
+  const io::FrameInfo grey = tile.as("GRAY8");
+  const std::string& path = settings_.zones_picture;
+  const Frame picture = path.empty() ? Frame{} : Frame{grey.format, read_picture(path, grey).view()};
+  zones_ = draw_zones(parse_zones(settings_.zones), picture, tile.format);
+  return zones_;
 }
 
 }  // namespace rpca::cli

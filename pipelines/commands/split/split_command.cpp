@@ -14,6 +14,7 @@
 #include "commands/common/input.hpp"
 #include "commands/common/output.hpp"
 #include "commands/common/preview.hpp"
+#include "commands/common/track_log.hpp"
 
 namespace rpca::cli {
 namespace {
@@ -33,7 +34,9 @@ constexpr std::array<StreamFlag, kStreamCount> kStreamFlags{{
     {"foreground", "Write what moves, on black."},
     {"mask", "Write white where something moves, and black elsewhere.", io::Content::kMask},
     {"residual", "Write the input minus the background, with mid-grey as zero.", io::Content::kDifference},
-    {"preview", "Write the original, background, foreground and mask in one picture."},
+    {"preview",
+     "Write the original, background, foreground and mask in one picture, with tracks, zones, regions and lines drawn "
+     "on it."},
 }};
 
 class SplitCommand final : public Command {
@@ -50,6 +53,7 @@ class SplitCommand final : public Command {
     }
     usage.flags.push_back(switch_flag("show", "Show that picture in a window.", show_));
     usage.flags.push_back(events_flag(events_));
+    usage.flags.push_back(tracks_flag(tracks_));
     usage.flags.push_back(overwrite_flag(overwrite_));
     append(usage.flags, input_flags(input_));
     append(usage.flags, settings_flags(settings_));
@@ -57,7 +61,8 @@ class SplitCommand final : public Command {
   }
 
   void run() override {
-    if (std::ranges::all_of(names_, &std::string::empty) && !show_ && events_.empty() && settings_.save_model.empty()) {
+    if (std::ranges::all_of(names_, &std::string::empty) && !show_ && events_.empty() && tracks_.empty() &&
+        settings_.save_model.empty()) {
       throw UsageError("nothing to do; give an output such as --background FILE, --mask FILE or --show");
     }
     check_settings(settings_);
@@ -104,6 +109,7 @@ class SplitCommand final : public Command {
       outputs_.push_back({stream, open_output(name, claims, kStreamFlags[stream].content, sound)});
     }
     if (!events_.empty()) log_.emplace(events_, claims, input.facts());
+    if (!tracks_.empty()) track_log_.emplace(tracks_, claims, input.facts(), settings_);
     if (show_) outputs_.push_back({kPreview, open_window(input.facts().live)});
   }
 
@@ -132,8 +138,9 @@ class SplitCommand final : public Command {
     if (log_) log_->note_frame(original.time + settings_.lookahead);
     report(feeder.take_cut_events());
     report(result.events);
+    if (track_log_) track_log_->write(original, result);
     if (wanted(kPreview)) {
-      frames[kPreview] = compose_preview(original, *frames[kBackground], *frames[kForeground], *frames[kMask]);
+      frames[kPreview] = preview_.compose(original, *frames[kBackground], *frames[kForeground], *frames[kMask], result);
     }
     for (const Target& target : outputs_) target.output->write(*frames[target.stream]);
   }
@@ -165,6 +172,7 @@ class SplitCommand final : public Command {
       report(feeder.end_event());
       if (log_) log_->finish(ending);
     });
+    if (track_log_) attempt([&] { track_log_->finish(ending); });
     attempt([&] { feeder.save_model(); });
   }
 
@@ -172,11 +180,14 @@ class SplitCommand final : public Command {
   Settings settings_;
   std::array<std::string, kStreamCount> names_;
   std::string events_;
+  std::string tracks_;
   bool show_ = false;
   bool overwrite_ = false;
 
   std::vector<Target> outputs_;
   std::optional<EventLog> log_;
+  std::optional<TrackLog> track_log_;
+  Preview preview_{settings_};
   std::int64_t frames_ = 0;
   std::exception_ptr failure_;
 };

@@ -105,7 +105,7 @@ class WatchCommand final : public Command {
     io::VideoFrame foreground = frame.sibling(frame.info());
     io::VideoFrame mask = frame.sibling(frame.info().as("GRAY8"));
     const auto result = feeder_->split(frame, {background.pixels(), foreground.pixels(), mask.pixels(), {}});
-    window_->write(compose_preview(frame, background, foreground, mask));
+    window_->write(preview_.compose(frame, background, foreground, mask, result));
     return result.events;
   }
 
@@ -147,6 +147,7 @@ class WatchCommand final : public Command {
   std::optional<Feeder> feeder_;
   std::optional<EventLog> log_;
   std::unique_ptr<Output> window_;
+  Preview preview_{settings_};
   std::string recording_name_;
   std::int64_t frames_ = 0;
   std::exception_ptr failure_;
