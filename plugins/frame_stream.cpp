@@ -5,6 +5,7 @@
 
 #include "plugins/debug.hpp"
 #include "plugins/messages.hpp"
+#include "plugins/metas.hpp"
 #include "plugins/output_frames.hpp"
 #include "plugins/pictures/picture_file.hpp"
 #include "plugins/video.hpp"
@@ -149,15 +150,14 @@ GstFlowReturn FrameStream::emit(GstBuffer* frame, double time) {
     gst_object_sync_values(GST_OBJECT(element_), at);
   }
   apply_controls();
-  const std::span<const Object> objects = split(frame, time);
+  const std::span<const Track> tracks = split(frame, time);
 
-  const double min_area = session_.use(&Session::settings).min_area;
   const auto deadline = timing_.deadline();
   for (OutputPad& pad : pads_) {
     BufferPtr made = pad.take_frame();
     if (!made) continue;
     copy_metadata(frame, made.get());
-    add_regions(made.get(), objects, min_area);
+    add_track_metas(made.get(), tracks, time, state_.leaving);
     flow = combine(flow, pad.pusher().send(std::move(made), deadline));
   }
   return flow;
@@ -177,7 +177,7 @@ void FrameStream::apply_controls() {
   }
 }
 
-std::span<const Object> FrameStream::split(GstBuffer* frame, double time) {
+std::span<const Track> FrameStream::split(GstBuffer* frame, double time) {
   MappedFrame input{frame, state_.info, GST_MAP_READ};
   const Outputs outputs = session_outputs(pads_, state_.format, state_.spare_mask);
   note_damage(*frame);
@@ -192,7 +192,7 @@ std::span<const Object> FrameStream::split(GstBuffer* frame, double time) {
   controls_.publish(state_.stats);
   if (!result.warning.empty()) post_warning(element_, result.warning);
   post_motion(element_, result.events, state_.leaving);
-  return result.report.objects;
+  return result.report.tracks;
 }
 
 // Decoders flag each frame that they doubt, and not only the first.

@@ -53,7 +53,7 @@ class FrameStream {
   GstFlowReturn release(bool all);
   GstFlowReturn emit(GstBuffer* frame, double time);
   void apply_controls();
-  std::span<const Object> split(GstBuffer* frame, double time);
+  std::span<const Track> split(GstBuffer* frame, double time);
 
   void note_damage(const GstBuffer& frame);
   void count_drop(const GstBuffer& frame, double lateness);

@@ -3,6 +3,12 @@ plugin_deps = [rpca_dep, gst_video_dep, opencv_dep, threads_dep, fmt_dep]
 foreach name : ['libjpeg', 'libpng', 'libtiff-4']
   plugin_deps += dependency(name, include_type: 'system')
 endforeach
+# GStreamer has had it since 1.24.
+gst_analytics_dep = dependency('gstreamer-analytics-1.0', required: false, include_type: 'system')
+if gst_analytics_dep.found()
+  gst_analytics_dep = declare_dependency(dependencies: gst_analytics_dep, compile_args: '-DRPCA_HAS_ANALYTICS')
+endif
+plugin_deps += gst_analytics_dep
 
 gstrpca_plugin = shared_module(
   'gstrpca',
@@ -13,6 +19,7 @@ gstrpca_plugin = shared_module(
   'elements.cpp',
   'frame_stream.cpp',
   'messages.cpp',
+  'metas.cpp',
   'output_frames.cpp',
   'output_pad.cpp',
   'pictures/decodebin.cpp',

@@ -1,7 +1,5 @@
 #include "plugins/messages.hpp"
 
-#include <gst/video/video.h>
-
 #include <new>
 #include <stdexcept>
 
@@ -60,16 +58,6 @@ void post_drop(GstElement* element, const GstBuffer& frame, const Timeline& time
   gst_message_set_qos_values(message, static_cast<gint64>(lateness * GST_SECOND), 1.0, kFullQuality);
   gst_message_set_qos_stats(message, GST_FORMAT_BUFFERS, stats.frames, stats.drops);
   gst_element_post_message(element, message);
-}
-
-void add_regions(GstBuffer* frame, std::span<const Object> objects, double min_area) {
-  static const GQuark motion = g_quark_from_static_string("motion");
-  int id = 0;
-  for (const Object& object : objects) {
-    if (object.area < min_area) break;
-    gst_buffer_add_video_region_of_interest_meta_id(frame, motion, object.x, object.y, object.width, object.height)
-        ->id = id++;
-  }
 }
 
 GstStructure* describe(const Stats& stats) {

@@ -11,7 +11,7 @@
 #include "rpca/engine.hpp"
 #include "rpca/motion.hpp"
 
-// What the elements tell the application: on the bus, on their frames, and in the `stats` property.
+// What the elements tell the application: on the bus, and in the `stats` property.
 namespace rpca::gst {
 
 struct Stats {
@@ -26,9 +26,6 @@ void post_warning(GstElement* element, const std::string& text);
 void post_motion(GstElement* element, std::span<const MotionEvent> events, const Timeline& timeline);
 void post_drop(GstElement* element, const GstBuffer& frame, const Timeline& timeline, double lateness,
                const Stats& stats);
-
-/// Adds a GstVideoRegionOfInterestMeta for each object that covers `min_area`.
-void add_regions(GstBuffer* frame, std::span<const Object> objects, double min_area);
 
 [[nodiscard]] GstStructure* describe(const Stats& stats);
 

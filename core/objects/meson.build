@@ -1,9 +1,12 @@
 core_sources += files(
   'appearance.cpp',
+  'crossings.cpp',
+  'event_clock.cpp',
   'fields.cpp',
   'looks.cpp',
   'motion.cpp',
   'object_finder.cpp',
+  'object_story.cpp',
   'parting.cpp',
   'probation.cpp',
   'shape_text.cpp',

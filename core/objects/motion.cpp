@@ -1,52 +1,44 @@
 #include "rpca/motion.hpp"
 
-#include <cmath>
-#include <limits>
+#include <algorithm>
+#include <iterator>
+#include <map>
 #include <optional>
+#include <tuple>
 #include <utility>
 
-#include "video/clock.hpp"
+#include "objects/object_story.hpp"
 
 namespace rpca {
-namespace {
-
-// Sums of frame times fall a rounding error short of the round figures that users set.
-constexpr double kSlack = 1e-6;
-// An object that the frame's edge cuts off makes a poor picture, even though it is near and so large.
-constexpr double kWorthAtEdge = 0.1;
-
-}  // namespace
 
 class MotionTracker::Impl {
  public:
-  /// Motion from its first frame on, whether or not it becomes an event.
+  void update(const FrameReport& report, double time, const Settings& settings) {
+    lay_out(settings);
+    clock_.advance(time);
+    ++frame_;
+    const Movers movers = follow_tracks(report, settings);
+    end_missing_tracks();
+    if (!movers.tracks.empty()) {
+      note_motion(movers);
+    } else if (run && clock_.now().elapsed - last_motion_->elapsed + kTimeSlack >= settings.quiet_time) {
+      end_run();
+    }
+    if (report.scene_change) events.push_back({.kind = MotionEvent::Kind::kSceneChange, .time = clock_.now().time});
+  }
+
+  void finish() {
+    for (auto& [id, followed] : followed_) followed.story.end(site, events);
+    followed_.clear();
+    if (run) end_run();
+  }
+
+  /// From a motion-start to its motion-end.
   struct Run {
-    double start = 0;
-    double credit = 0;  ///< seconds with motion less seconds without, so that one missed frame does not start it over
-    double quiet = 0;
-    double best_worth = 0;
-    bool announced = false;
+    Instant start;
+    double best_worth = -1;
     MotionEvent end{.kind = MotionEvent::Kind::kMotionEnd};
   };
-
-  void update(const FrameReport& report, double time, const Settings& settings) {
-    const double step = advance(time);
-    if (report.scene_change) events.push_back({.kind = MotionEvent::Kind::kSceneChange, .time = now_});
-    std::vector<Track> objects;
-    for (const Object& object : report.objects) {
-      if (report.reliable && object.area >= settings.min_area) objects.push_back({object});
-    }
-    if (objects.empty()) {
-      note_stillness(report.reliable, step, settings);
-    } else {
-      note_motion(std::move(objects), step, settings);
-    }
-  }
-
-  void end_run() {
-    if (run && run->announced) events.push_back(std::move(run->end));
-    run.reset();
-  }
 
   VideoFormat format;
   Site site;
@@ -55,58 +47,110 @@ class MotionTracker::Impl {
   bool at_best_frame = false;
 
  private:
-  /// Moves to the frame at `time`, and returns the seconds that count as having passed.
-  double advance(double time) {
-    const double usual = last_step_.value_or(kAssumedFrameTime);
-    if (!std::isfinite(time)) {
-      now_ = std::isnan(now_) ? 0 : now_ + usual;
-      return usual;
-    }
-    const double step = time - std::exchange(now_, time);
-    if (std::isnan(step) || step <= 0) return usual;
-    last_step_ = step;
-    return is_hole(step, usual) ? usual : step;
+  struct Followed {
+    Followed(const Track& first, const EventClock& clock) : story{first, clock} {}
+
+    ObjectStory story;
+    std::int64_t last_frame = 0;
+    std::int64_t last_run = -1;
+  };
+
+  /// The tracks that count as motion in one frame.
+  struct Movers {
+    std::vector<const Track*> tracks{};
+    std::vector<std::int64_t> newcomers{};
+    Instant since;  ///< the earliest of theirs
+    Site::RegionSet regions = 0;
+  };
+
+  void lay_out(const Settings& settings) {
+    const auto wanted = std::tie(settings.regions, settings.lines, format.width, format.height);
+    if (wanted == layout_) return;
+    site = Site{settings, format};
+    layout_ = wanted;
+    for (auto& [id, followed] : followed_) followed.story.forget_site();
   }
 
-  void note_motion(std::vector<Track> objects, double step, const Settings& settings) {
-    if (run) {
-      run->credit += step;
-      run->end.duration += std::exchange(run->quiet, 0) + step;
-    } else {
-      run = Run{.start = now_};
+  Movers follow_tracks(const FrameReport& report, const Settings& settings) {
+    Movers movers{.since = clock_.now()};
+    for (const Track& track : report.tracks) {
+      Followed& followed = followed_.try_emplace(track.id, track, clock_).first->second;
+      followed.last_frame = frame_;
+      followed.story.see(track, {clock_, site, format, settings}, events);
+      const std::optional<Instant> since = followed.story.moving_since();
+      if (!since) continue;
+      movers.tracks.push_back(&track);
+      if (since->elapsed < movers.since.elapsed) movers.since = *since;
+      movers.regions |= followed.story.regions();
+      if (std::exchange(followed.last_run, ended_runs_) != ended_runs_) movers.newcomers.push_back(track.id);
     }
-    run->end.time = now_;
+    for (const std::int64_t id : report.hidden) {
+      const auto found = followed_.find(id);
+      if (found == followed_.end()) continue;
+      found->second.last_frame = frame_;
+      found->second.story.hide();
+    }
+    return movers;
+  }
 
-    double area = 0;
+  void end_missing_tracks() {
+    for (auto& [id, followed] : followed_) {
+      if (followed.last_frame != frame_) followed.story.end(site, events);
+    }
+    std::erase_if(followed_, [this](const auto& entry) { return entry.second.last_frame != frame_; });
+  }
+
+  void note_motion(const Movers& movers) {
+    const bool starts = !run;
+    // However old its tracks are, an event does not reach back into the last one.
+    if (starts) run = Run{.start = later(movers.since, last_motion_.value_or(movers.since))};
+    const double least_rest = std::ranges::min(movers.tracks, {}, &Track::rest)->rest;
+    last_motion_ = later(starts ? run->start : *last_motion_, clock_.ago(least_rest));
+
+    MotionEvent& end = run->end;
+    const std::size_t room = MotionEvent::kMostIds - end.ids.size();
+    std::copy_n(movers.newcomers.begin(), std::min(room, movers.newcomers.size()), std::back_inserter(end.ids));
+    site.add_names(movers.regions, end.regions);
+    keep_if_best(movers.tracks);
+    if (!starts) return;
+    MotionEvent start = end;
+    start.kind = MotionEvent::Kind::kMotionStart;
+    start.time = run->start.time;
+    // Before the events of its objects, which belong to it.
+    events.insert(events.begin(), std::move(start));
+  }
+
+  void keep_if_best(const std::vector<const Track*>& tracks) {
     double worth = 0;
-    for (const Track& object : objects) {
-      const bool at_edge = object.x == 0 || object.y == 0 || object.x + object.width == format.width ||
-                           object.y + object.height == format.height;
-      area += object.area;
-      worth += at_edge ? kWorthAtEdge * object.area : object.area;
-    }
-    if (!run->announced && run->credit + kSlack >= settings.min_duration) {
-      run->announced = true;
-      events.push_back({.time = run->start, .area = area, .objects = objects, .best_time = now_});
-    }
-    at_best_frame = run->announced && worth > run->best_worth;
+    for (const Track* track : tracks) worth += picture_worth(*track, format);
+    at_best_frame = worth > run->best_worth;
     if (!at_best_frame) return;
     run->best_worth = worth;
-    run->end.best_time = now_;
-    run->end.area = area;
-    run->end.objects = std::move(objects);
+    MotionEvent& end = run->end;
+    end.best_time = clock_.now().time;
+    end.area = 0;
+    end.objects.clear();
+    for (const Track* track : tracks) {
+      end.area += track->area;
+      end.objects.push_back(*track);
+    }
+    std::ranges::stable_sort(end.objects, std::greater{}, &Track::area);
   }
 
-  void note_stillness(bool reliable, double step, const Settings& settings) {
-    if (!run) return;
-    run->credit -= step;
-    run->quiet += step;
-    // What moved just before the whole picture changed was most likely the start of that change.
-    if (run->announced ? run->quiet + kSlack >= settings.quiet_time : !reliable || run->credit < kSlack) end_run();
+  void end_run() {
+    run->end.time = last_motion_->time;
+    run->end.duration = last_motion_->elapsed - run->start.elapsed;
+    events.push_back(std::move(run->end));
+    run.reset();
+    ++ended_runs_;
   }
 
-  double now_ = std::numeric_limits<double>::quiet_NaN();
-  std::optional<double> last_step_;
+  EventClock clock_;
+  std::tuple<std::string, std::string, int, int> layout_;  // that `site` was made from
+  std::map<std::int64_t, Followed> followed_;
+  std::optional<Instant> last_motion_;
+  std::int64_t frame_ = 0;
+  std::int64_t ended_runs_ = 0;
 };
 
 MotionTracker::MotionTracker() : impl_{std::make_unique<Impl>()} {}
@@ -126,12 +170,12 @@ std::span<const MotionEvent> MotionTracker::update(const FrameReport& report, do
 std::span<const MotionEvent> MotionTracker::finish() {
   impl_->events.clear();
   impl_->at_best_frame = false;
-  impl_->end_run();
+  impl_->finish();
   return impl_->events;
 }
 
 const Site& MotionTracker::site() const { return impl_->site; }
-bool MotionTracker::in_motion() const { return impl_->run && impl_->run->announced; }
+bool MotionTracker::in_motion() const { return impl_->run.has_value(); }
 bool MotionTracker::at_best_frame() const { return impl_->at_best_frame; }
 
 }  // namespace rpca

@@ -2,6 +2,7 @@
 
 #include "rpca/format.hpp"
 #include "rpca/options.hpp"
+#include "rpca/site.hpp"
 #include "rpca/zones.hpp"
 
 namespace rpca {
@@ -110,15 +111,29 @@ constexpr std::array kOptions{
            .group = OptionGroup::kEvents,
            .adjustable = true},
     Option{.name = "min-duration",
-           .help = "Seconds that motion must last to start an event.",
+           .help = "Seconds for which an object must have been followed before it raises events.",
            .kind = Number<double>{&Settings::min_duration, 0, kHour},
            .placeholder = "SECONDS",
            .group = OptionGroup::kEvents,
            .adjustable = true},
     Option{.name = "quiet-time",
-           .help = "Seconds without motion that end an event.",
+           .help = "Seconds without motion that end an event, and of rest after which an object has stopped.",
            .kind = Number<double>{&Settings::quiet_time, 0, kHour},
            .placeholder = "SECONDS",
+           .group = OptionGroup::kEvents,
+           .adjustable = true},
+    Option{.name = "regions",
+           .help = "Named polygons; if there are any, only objects in them raise events. Corners are x,y in shares of "
+                   "the frame from its top left: door: 0,0 0.3,0 0.3,1 0,1; lawn: 0.4,0.6 1,0.5 1,1",
+           .kind = Text{&Settings::regions, [](std::string_view text) { static_cast<void>(parse_regions(text)); }},
+           .placeholder = "POLYGONS",
+           .group = OptionGroup::kEvents,
+           .adjustable = true},
+    Option{.name = "lines",
+           .help = "Named lines whose crossing is an event. Ends are x,y in shares of the frame from its top left: "
+                   "gate: 0.5,0.2 0.5,0.9; road: 0,0.7 1,0.7",
+           .kind = Text{&Settings::lines, [](std::string_view text) { static_cast<void>(parse_lines(text)); }},
+           .placeholder = "LINES",
            .group = OptionGroup::kEvents,
            .adjustable = true},
 

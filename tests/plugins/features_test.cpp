@@ -274,7 +274,7 @@ TEST(Events, ObjectsAreRegionsOfInterestOnEveryPad) {
     };
     EXPECT_EQ(regions(75), 0U);
     ASSERT_EQ(regions(kMidway), 1U);
-    const auto* region = gst_buffer_get_video_region_of_interest_meta_id(tap->shots().back().buffer.get(), 0);
+    const auto* region = gst_buffer_get_video_region_of_interest_meta_id(tap->shots().back().buffer.get(), 1);
     EXPECT_STREQ(g_quark_to_string(region->roi_type), "motion");
     EXPECT_NEAR(region->x + region->w / 2.0, 48, 2);
     EXPECT_NEAR(region->y + region->h / 2.0, 36, 2);

@@ -19,6 +19,8 @@ namespace rpca {
 struct PathPoint {
   double time = 0;
   Point place{};
+
+  friend bool operator==(const PathPoint&, const PathPoint&) = default;
 };
 
 /// Times are those of the frames, on the caller's clock. Where a frame had none, they are counted on from the last.
@@ -61,8 +63,7 @@ struct MotionEvent {
 /// object-end.
 ///
 /// A track starts once it is `min_duration` old and, if there are `regions`, in one of them. A frame has motion if such
-/// a track is in sight, in a region and not at rest. Motion ends after `quiet_time` without any. In a frame that is not
-/// reliable all tracks count as hidden.
+/// a track is in sight, in a region and not at rest. Motion ends after `quiet_time` without any.
 class RPCA_API MotionTracker {
  public:
   MotionTracker();

@@ -24,11 +24,11 @@ struct Settings {
   int sketch_pixels = 256;
   int threads = 0;
   Tristate local_light = Tristate::kAuto;
-  double min_area = 0.001;
+  double min_area = 0;
   double max_area = 1;
 
   // The rest, and `lookahead`, are a Session's: an Engine reads no files and raises no events.
-  double min_duration = 0.3;
+  double min_duration = 0;
   double quiet_time = 2;
   std::string zones{};
   std::string zones_picture{};
