@@ -18,11 +18,23 @@ fmt_dep = declare_dependency(
 # Loops over pixels run fifty times slower under TSan, and it is their callers that share the work out.
 pixel_loop_args = get_option('b_sanitize') == 'thread' ? ['-fno-sanitize=thread'] : []
 
+# Python cannot load a module that was built with a sanitizer, or for another machine.
+python_option = get_option('python').disable_auto_if(get_option('b_sanitize') != 'none' or meson.is_cross_build())
+pybind11_dep = dependency('pybind11', required: python_option, include_type: 'system')
+builds_python = pybind11_dep.found()
+
 subdir('core')
-subdir('packaging')
+if not get_option('wheel')
+  subdir('packaging')
+endif
 if get_option('gstreamer')
   subdir('plugins')
   subdir('pipelines')
+elif builds_python
+  subdir('pipelines/io')
+endif
+if builds_python
+  subdir('python')
 endif
 if get_option('tests') and get_option('gstreamer')
   subdir('samples')

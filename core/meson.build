@@ -60,7 +60,7 @@ librpca = library(
   link_depends: 'exports.map',
   dependencies: core_deps,
   version: meson.project_version(),
-  install: true,
+  install: not get_option('wheel'),
 )
 
 rpca_dep = declare_dependency(link_with: librpca, include_directories: include_directories('include'))

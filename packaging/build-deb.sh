@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Installs what is missing and builds build/gst-rpca_VERSION_ARCH.deb from the files that git tracks.
+# Installs what is missing and builds gst-rpca and python3-gst-rpca into build/, from the files that git tracks.
 set -euo pipefail
 # shellcheck source=packaging/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-install_missing "${build_packages[@]}" build-essential debhelper git
+install_missing "${build_packages[@]}" "${python_packages[@]}" build-essential debhelper dh-python git
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -24,5 +24,7 @@ gst-rpca ($version) unstable; urgency=medium
 END
 
 DEB_BUILD_OPTIONS="noautodbgsym ${DEB_BUILD_OPTIONS:-}" dpkg-buildpackage --build=binary --no-sign
-cp "$work"/gst-rpca_*.deb "$root/build/"
-echo "Install it with: sudo apt install $root/build/$(basename "$work"/gst-rpca_*.deb)"
+cp "$work"/*.deb "$root/build/"
+for package in "$work"/*.deb; do
+  echo "Install with: sudo apt install $root/build/$(basename "$package")"
+done

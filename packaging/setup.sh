@@ -7,15 +7,16 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # Without dpkg-dev, Meson installs into lib64, where neither the linker nor pkg-config looks.
 tool_packages=(dpkg-dev g++ meson pkgconf)
 core_packages=(libeigen3-dev libfmt-dev libhwy-dev libopencv-imgproc-dev libtbb-dev zlib1g-dev)
+io_packages=(lib{avcodec,avdevice,avformat,swresample,swscale,tiff}-dev)
 build_packages=(
-  "${tool_packages[@]}" "${core_packages[@]}"
-  lib{avcodec,avdevice,avformat,swresample,swscale}-dev
-  libcli11-dev libgstreamer-plugins-base1.0-dev libjpeg-dev libpng-dev libtiff-dev nlohmann-json3-dev
+  "${tool_packages[@]}" "${core_packages[@]}" "${io_packages[@]}"
+  libcli11-dev libgstreamer-plugins-base1.0-dev libjpeg-dev libpng-dev nlohmann-json3-dev
   gstreamer1.0-{libav,tools,x} gstreamer1.0-plugins-{bad,base,good,ugly}
 )
+python_packages=(pybind11-dev python3-dev python3-numpy)
 test_packages=(
   ffmpeg libgstrtspserver-1.0-dev libgtest-dev libopencv-videoio-dev mkvtoolnix openssl
-  python3-gi python3-numpy gir1.2-gst-plugins-base-1.0
+  gir1.2-gst-plugins-base-1.0 python3-{distributed,gi,matplotlib,numpy,opencv,pytest,sklearn} libopencv-video-dev
 )
 benchmark_packages=(gstreamer1.0-opencv libopencv-contrib-dev opencv-doc time)
 
@@ -53,9 +54,10 @@ run_suites() {
   rm -f "$1"/meson-logs/testlog*.txt
   meson test --no-rebuild --print-errorlogs -C "$@" || status=$?
   log=$(echo "$1"/meson-logs/testlog*.txt)  # A wrapper adds its name.
-  passed=$(grep -ac '^\[       OK \]' "$log") || true
-  failed=$(grep -ac '^\[  FAILED  \].* ms)$' "$log") || true
-  skipped=$(grep -ac '^\[  SKIPPED \].* ms)$' "$log") || true
+  # As GoogleTest and pytest write them.
+  passed=$(grep -ac -e '^\[       OK \]' -e '^PASSED ' "$log") || true
+  failed=$(grep -ac -e '^\[  FAILED  \].* ms)$' -e '^\(FAILED\|ERROR\) [^ ]*\.py' "$log") || true
+  skipped=$(grep -ac -e '^\[  SKIPPED \].* ms)$' -e '^SKIPPED \[' "$log") || true
   # A suite that crashes or hangs reports no failed test.
   ((status == 0 || failed > 0)) || failed=1
   echo "${passed:-0} passed, ${failed:-0} failed$( ((skipped == 0)) || echo ", $skipped skipped")"

@@ -28,9 +28,14 @@ plugin_parts_dep = declare_dependency(
   dependencies: plugin_deps,
 )
 
+subdir('opencv')
 subdir('packaging')
 subdir('pipelines')
 subdir('samples')
 subdir('benchmarks')
 subdir('fuzz')
 subdir('plugins')
+if builds_python
+  subdir('python')
+  subdir('benchmarks/python')
+endif

@@ -5,7 +5,7 @@ set -euo pipefail
 # shellcheck source=packaging/setup.sh
 source "$(dirname "$0")/../packaging/setup.sh"
 
-install_missing "${build_packages[@]}" "${test_packages[@]}"
-configure "$root/build" -Dtests=true
+install_missing "${build_packages[@]}" "${python_packages[@]}" "${test_packages[@]}"
+configure "$root/build" -Dtests=true -Dpython=enabled
 ninja -C "$root/build"
 run_suites "$root/build" "$@"

@@ -7,4 +7,5 @@ core_sources += files(
   'renderer.cpp',
   'scene_keeper.cpp',
   'session.cpp',
+  'subtractor.cpp',
 )

@@ -231,6 +231,7 @@ void Session::defer_updates(bool defer) { impl_->defers_updates = defer; }
 void Session::set_damaged(bool damaged) { impl_->is_damaged = damaged; }
 void Session::cancel() { impl_->cancel(); }
 std::shared_future<bool> Session::save() { return impl_->saver.save(impl_->engine ? &*impl_->engine : nullptr); }
+void Session::draw_background(FrameView out) { impl_->running().draw_background(out); }
 Snapshot Session::snapshot() const { return impl_->engine ? impl_->engine->snapshot() : Snapshot{}; }
 const Settings& Session::settings() const { return impl_->settings; }
 EngineStats Session::stats() const { return impl_->engine ? impl_->engine->stats() : EngineStats{}; }

@@ -84,6 +84,9 @@ class RPCA_API Session {
   /// Every `save-interval` it also begins a save, at a moment when no solve is under way.
   Result split(ConstFrameView frame, double time, const Outputs& outputs);
 
+  /// As Engine::draw_background().
+  void draw_background(FrameView out);
+
   /// Ends the objects and the motion that are open, if any: at the end of the stream, or when the camera is lost.
   std::span<const MotionEvent> end_event();
   /// The same, and forgets the scene.

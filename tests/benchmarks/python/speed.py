@@ -1,0 +1,93 @@
+"""Times the Python package. run.sh builds what this needs, and starts it."""
+
+import argparse
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+import rpca
+
+ROOT = Path(__file__).parents[3]
+BUILD = Path(rpca.__file__).parents[2]
+FRAMES, WARM_UP, ROUNDS = 200, 50, 5
+
+
+def read_frames(video: Path, size: tuple[int, int]) -> list[NDArray[np.uint8]]:
+    capture = cv2.VideoCapture(str(video))
+    frames: list[NDArray[np.uint8]] = []
+    while len(frames) < FRAMES and (frame := capture.read()[1]) is not None:
+        frames.append(cv2.resize(frame, size, interpolation=cv2.INTER_CUBIC))
+    return frames
+
+
+def timed(work: Callable[[], object]) -> NDArray[np.float64]:
+    """Wall time and CPU time."""
+    wall, cpu = time.perf_counter(), time.process_time()
+    work()
+    return np.array([time.perf_counter() - wall, time.process_time() - cpu])
+
+
+def time_apply(subtractor: Any, frames: list[NDArray[np.uint8]]) -> NDArray[np.float64]:
+    def apply(some: list[NDArray[np.uint8]]) -> None:
+        for frame in some:
+            subtractor.apply(frame)
+
+    apply(frames[:WARM_UP])
+    return timed(lambda: apply(frames[WARM_UP:])) / len(frames[WARM_UP:])
+
+
+def bench_apply(video: Path, folder: Path) -> None:
+    frames = read_frames(video, (1920, 1080))
+    with open(folder / "frames.raw", "wb") as file:
+        file.writelines(frame.data for frame in frames)
+    timer = [BUILD / "tests/benchmarks/python/apply-timer", file.name, "1920", "1080", str(WARM_UP)]
+    print("1080p BGR, in ms a frame")
+    print("threads  clock   MOG2  Python    C++  MOG2/Python  Python/C++")
+    for threads in 1, cv2.getNumberOfCPUs():
+        cv2.setNumThreads(threads)
+        mog2 = time_apply(cv2.createBackgroundSubtractorMOG2(), frames)
+        python_runs, cpp_runs = [], []
+        for _ in range(ROUNDS):
+            python_runs.append(time_apply(rpca.BackgroundSubtractor(threads=threads), frames))
+            printed = subprocess.check_output([*map(str, timer), str(threads)])
+            cpp_runs.append([float(word) for word in printed.split()])
+        python, cpp = np.median(python_runs, axis=0), np.median(cpp_runs, axis=0)
+        for i, clock in enumerate(["wall", "CPU"]):
+            times = " ".join(f"{1000 * seconds[i]:6.2f}" for seconds in (mog2, python, cpp))
+            ratios = f"{mog2[i] / python[i]:12.1f} {python[i] / cpp[i]:11.2f}"
+            print(f"{threads:7}  {clock:5} {times} {ratios}")
+
+
+def bench_decompose(video: Path, folder: Path) -> None:
+    grey = [cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY) for frame in read_frames(video, (320, 240))]
+    clip = np.array(grey[::2])
+    columns = np.ascontiguousarray(clip.reshape(len(clip), -1).T, np.float32)
+    print("array                      method  solver s  whole call s")
+    for array, axis in (columns, -1), (clip, 0):
+        for method in None, "rpca", "arpca":
+            start = time.perf_counter()
+            summary = rpca.decompose(array, method, sample_axis=axis).summary
+            whole = time.perf_counter() - start
+            what = f"{array.dtype} {array.shape}"
+            print(f"{what:26} {method or '':6} {summary['seconds']:9.3f} {whole:13.3f}")
+
+
+def main() -> None:
+    benches = {"apply": bench_apply, "decompose": bench_decompose}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("what", choices=benches)
+    parser.add_argument("video", nargs="?", type=Path, default=ROOT / "samples/campus.mp4")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        benches[arguments.what](arguments.video, Path(folder))
+
+
+if __name__ == "__main__":
+    main()
