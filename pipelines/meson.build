@@ -18,7 +18,6 @@ command_sources = files(
   'cli/signals.cpp',
   'commands/common/csv.cpp',
   'commands/common/event_log.cpp',
-  'commands/common/feeder.cpp',
   'commands/common/input.cpp',
   'commands/common/json.cpp',
   'commands/common/output.cpp',

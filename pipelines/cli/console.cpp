@@ -1,6 +1,7 @@
 #include "cli/console.hpp"
 
 #include <fmt/core.h>
+#include <poll.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -10,6 +11,7 @@
 #include <mutex>
 
 #include "cli/command.hpp"
+#include "io/read/address.hpp"
 
 namespace rpca::cli {
 namespace {
@@ -17,12 +19,18 @@ namespace {
 constexpr std::string_view kEraseLine = "\r\033[K";
 constexpr std::chrono::milliseconds kRedrawInterval{200};
 constexpr int kBarWidth = 20;
+constexpr int kLongestWaitMilliseconds = 1000;
 
 // Replaces the progress line, if there is one.
 void print(std::string_view text, bool is_progress) {
   static std::mutex mutex;
   static bool progress_shown = false;
   const std::scoped_lock lock{mutex};
+  // A reader that has stopped taking messages must not stop the work, so it loses them.
+  static bool stalled = false;
+  pollfd room{STDERR_FILENO, POLLOUT, 0};
+  stalled = poll(&room, 1, stalled ? 0 : kLongestWaitMilliseconds) == 0;
+  if (stalled) return;
   const std::string line = fmt::format("{}{}", progress_shown ? kEraseLine : "", text);
   static_cast<void>(std::fputs(line.c_str(), stderr));
   progress_shown = is_progress;
@@ -41,20 +49,9 @@ std::string clock_text(double seconds) {
 
 }  // namespace
 
-std::string hide_passwords(std::string_view text) {
-  std::string hidden{text};
-  for (auto at = hidden.find("://"); at != std::string::npos; at = hidden.find("://", at + 1)) {
-    // People leave '@' and '/' in passwords unescaped, so the last '@' of the word ends it.
-    const auto colon = hidden.find(':', at + 1);
-    const auto end = hidden.rfind('@', hidden.find(' ', hidden.find('@', at)));
-    if (end != std::string::npos && colon < end) hidden.replace(colon + 1, end - colon - 1, "***");
-  }
-  return hidden;
-}
-
 void say(std::string_view text) {
   std::string line = program_name() + ": ";
-  for (const char c : hide_passwords(text)) {
+  for (const char c : io::hide_passwords(text)) {
     const auto byte = static_cast<unsigned char>(c);
     line += byte < 0x20 || byte == 0x7f ? fmt::format("\\x{:02x}", byte) : std::string{c};
   }

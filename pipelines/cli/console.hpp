@@ -7,13 +7,10 @@
 
 namespace rpca::cli {
 
-/// Prints "rpca: `text`" as one line on standard error. Control characters are shown as escapes, and the password of
-/// any URI in it is hidden. Thread-safe.
+/// Prints "rpca: `text`" as one line on standard error. Control characters are shown as escapes, and whatever looks
+/// like a password is hidden. Thread-safe.
 void say(std::string_view text);
 void warn(std::string_view text);
-
-/// `text` with the password of each URI replaced by "***".
-[[nodiscard]] std::string hide_passwords(std::string_view text);
 
 /// A line on standard error that is redrawn a few times a second and erased at the end. On a terminal only.
 class Progress {

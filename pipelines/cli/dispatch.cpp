@@ -17,6 +17,20 @@ void apply(const Flag& flag, const std::string& text) {
   }
 }
 
+// What a word that was not expected may show of itself: the rest may be a password.
+std::string name_in(std::string_view word) {
+  const bool is_short_flag = word.starts_with('-') && !word.starts_with("--");
+  const std::size_t end = is_short_flag ? 2 : word.find_first_of("=:");
+  return std::string{word.substr(0, end)} + (end < word.size() ? "..." : "");
+}
+
+std::string describe_extras(const std::vector<std::string>& words) {
+  const auto flag = std::ranges::find_if(words, [](const std::string& word) { return word.starts_with('-'); });
+  if (flag == words.end()) return "there are too many arguments";
+  const char* hint = flag->starts_with("--pass") ? "; use --password-file or RPCA_PASSWORD" : "";
+  return fmt::format("there is no flag {}{}", name_in(*flag), hint);
+}
+
 CLI::Option* add_value(CLI::App& app, const std::string& spelling, const Flag& flag) {
   return app.add_option_function<std::string>(spelling, [&flag](const std::string& text) { apply(flag, text); });
 }
@@ -45,7 +59,8 @@ void dispatch(const Commands& commands, int argc, const char* const* argv) {
   }
   const auto usage = std::ranges::find(usages, first, &Usage::name);
   if (usage == usages.end()) {
-    const std::string problem = first.empty() ? "no command given" : fmt::format("there is no command '{}'", first);
+    const std::string problem =
+        first.empty() ? "no command given" : fmt::format("there is no command '{}'", name_in(first));
     throw UsageError(fmt::format("{}; see {} --help", problem, program_name()));
   }
 
@@ -56,6 +71,8 @@ void dispatch(const Commands& commands, int argc, const char* const* argv) {
   } catch (const CLI::CallForHelp&) {
     fmt::print("{}", help_page(*usage));
     return;
+  } catch (const CLI::ExtrasError&) {
+    throw UsageError(fmt::format("{}; see {} {} --help", describe_extras(app.remaining()), program_name(), first));
   } catch (const CLI::ParseError& error) {
     throw UsageError(fmt::format("{}; see {} {} --help", error.what(), program_name(), first));
   }

@@ -1,3 +1,5 @@
+#include <sysexits.h>
+
 #include <cerrno>
 #include <cstdio>
 #include <exception>
@@ -7,6 +9,7 @@
 #include "cli/console.hpp"
 #include "cli/output_file.hpp"
 #include "cli/signals.hpp"
+#include "io/read/errors.hpp"
 
 namespace rpca::cli {
 
@@ -24,6 +27,15 @@ int run_program(const Commands& commands, int argc, const char* const* argv) {
   } catch (const Interrupted& error) {
     say(error.what());
     return 128 + stop_signal();
+  } catch (const io::Stopped& error) {
+    say(error.what());
+    return 128 + stop_signal();
+  } catch (const io::TooFarAhead& error) {
+    say(error.what());
+    return 2;
+  } catch (const io::LoginRefused& error) {
+    say(error.what());
+    return EX_NOPERM;
   } catch (const std::bad_alloc&) {
     say("out of memory");
   } catch (const std::exception& error) {

@@ -5,8 +5,8 @@
 
 #include <opencv2/bgsegm.hpp>
 
-#include "commands/common/feeder.hpp"
 #include "commands/plate/sampler.hpp"
+#include "io/feed/feeder.hpp"
 #include "pipeline.hpp"
 #include "plugins/video.hpp"
 #include "rpca/engine.hpp"
@@ -31,6 +31,7 @@ class MemoryInput : public io::Reader {
   void skip_to(double time) override {
     while (next_ + 1 < video_.size() && video_[next_ + 1].time <= time) ++next_;
   }
+  [[nodiscard]] io::Place place_of(double time) const override { return {.offset = time}; }
   [[nodiscard]] const io::InputFacts& facts() const override { return facts_; }
 
  private:
@@ -75,13 +76,12 @@ class FileContender : public OurContender {
  public:
   FileContender(const Stage& stage, const Settings& settings)
       : OurContender{stage},
-        feeder_{std::make_unique<MemoryInput>(stage), [&stage] { return std::make_unique<MemoryInput>(stage); },
-                settings} {}
+        feeder_{{}, settings, [&stage](const io::ReadOptions&) { return std::make_unique<MemoryInput>(stage); }} {}
 
   void split(int /*index*/) override { feeder_.split(feeder_.next().value(), outputs()); }
 
  private:
-  cli::Feeder feeder_;
+  io::Feeder feeder_;
 };
 
 class OpenCvContender : public Contender {

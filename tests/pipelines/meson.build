@@ -16,3 +16,4 @@ rig_dep = declare_dependency(
 subdir('command')
 subdir('decompose')
 subdir('watch')
+subdir('camera')

@@ -13,10 +13,10 @@ namespace rpca::cli {
 /// --start, --end, --frame-rate, and those for cameras.
 [[nodiscard]] std::vector<Flag> input_flags(io::ReadOptions& options);
 
-/// io::open_reader(), which a signal stops and whose warnings go to the console. Never null.
-[[nodiscard]] std::unique_ptr<io::Reader> open_input(io::ReadOptions options);
-/// A second reader of the same frames, without sound or warnings.
-[[nodiscard]] std::unique_ptr<io::Reader> reopen_input(io::ReadOptions options);
+/// `options`, so that a signal stops the input and its warnings go to the console.
+[[nodiscard]] io::ReadOptions for_console(io::ReadOptions options);
+/// io::open_reader() with those. Never null.
+[[nodiscard]] std::unique_ptr<io::Reader> open_input(const io::ReadOptions& options);
 
 /// The first frame at `location`, converted and scaled to `info`.
 [[nodiscard]] io::VideoFrame read_picture(const std::string& location, const io::FrameInfo& info);

@@ -69,7 +69,7 @@ class SplitCommand final : public Command {
     Feeder* running = nullptr;
     input_.sound = std::ranges::any_of(std::array{kBackground, kForeground, kResidual, kPreview},
                                        [this](Stream stream) { return !names_[stream].empty(); });
-    input_.on_lost = [&] {
+    input_.on_lost = [&](const std::string& /*cause*/) {
       if (running != nullptr) report(running->end_event());
     };
     Feeder feeder{input_, settings_};

@@ -69,7 +69,7 @@ class WatchCommand final : public Command {
       recorder_.emplace(recording_, settings_.min_duration);
       input_.on_packet = [this](const io::Packet& packet) { recorder_->add(packet); };
     }
-    input_.on_lost = [this] {
+    input_.on_lost = [this](const std::string& /*cause*/) {
       close_event();
       if (failure_) std::rethrow_exception(failure_);
     };

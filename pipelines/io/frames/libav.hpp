@@ -15,11 +15,14 @@ extern "C" {
 
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <memory>
 #include <new>
 #include <stdexcept>
 #include <string>
+
+#include "io/frames/ffmpeg_log.hpp"
 
 namespace rpca::io {
 
@@ -79,8 +82,14 @@ class AvOptions {
   AVDictionary* entries_ = nullptr;
 };
 
-/// FFmpeg's log is for the whole process, and quotes addresses with their passwords.
-inline void silence_ffmpeg() { [[maybe_unused]] static const bool done = (av_log_set_level(AV_LOG_QUIET), true); }
+[[nodiscard]] inline Owned<AVCodecParameters> copy_of(const AVCodecParameters& codec) {
+  Owned<AVCodecParameters> copy = own(avcodec_parameters_alloc());
+  check(avcodec_parameters_copy(copy.get(), &codec));
+  return copy;
+}
+
+/// How a player is to turn the picture. All 0 if nothing is stated.
+using DisplayMatrix = std::array<std::int32_t, 9>;
 
 /// NaN for a missing stamp.
 [[nodiscard]] inline double to_seconds(std::int64_t stamp, AVRational unit) {
@@ -113,6 +122,18 @@ inline const std::uint8_t* display_matrix(const AVStream& stream) {
       av_packet_side_data_get(codec.coded_side_data, codec.nb_coded_side_data, AV_PKT_DATA_DISPLAYMATRIX);
   return data != nullptr ? data->data : nullptr;
 }
+inline std::uint8_t* new_display_matrix(AVStream& stream) {
+  AVCodecParameters& codec = *stream.codecpar;
+  const auto* data = av_packet_side_data_new(&codec.coded_side_data, &codec.nb_coded_side_data,
+                                             AV_PKT_DATA_DISPLAYMATRIX, sizeof(DisplayMatrix), 0);
+  return data != nullptr ? data->data : nullptr;
+}
+/// The frame that comes of the packet will tell this number.
+inline void number_packet(AVCodecContext& /*decoder*/, AVPacket& packet, std::int64_t number) {
+  packet.opaque = reinterpret_cast<void*>(static_cast<std::intptr_t>(number));
+}
+inline std::int64_t packet_number(const AVFrame& frame) { return reinterpret_cast<std::intptr_t>(frame.opaque); }
+constexpr int kPassesNumbersOn = AV_CODEC_FLAG_COPY_OPAQUE;
 /// Whether each video stream is only a tile of a photo.
 inline bool is_tiled(const AVFormatContext& file) {
   return file.nb_stream_groups > 0 && file.stream_groups[0]->type == AV_STREAM_GROUP_PARAMS_TILE_GRID;
@@ -134,15 +155,30 @@ inline void set_interlaced(AVFrame& frame, bool top_first) {
 inline const std::uint8_t* display_matrix(const AVStream& stream) {
   return av_stream_get_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, nullptr);
 }
+inline std::uint8_t* new_display_matrix(AVStream& stream) {
+  return av_stream_new_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, sizeof(DisplayMatrix));
+}
+inline void number_packet(AVCodecContext& decoder, AVPacket& /*packet*/, std::int64_t number) {
+  decoder.reordered_opaque = number;
+}
+inline std::int64_t packet_number(const AVFrame& frame) { return frame.reordered_opaque; }
+constexpr int kPassesNumbersOn = 0;
 #pragma GCC diagnostic pop
 inline bool is_tiled(const AVFormatContext& /*file*/) { return false; }
 
 #endif
 
-/// Older releases take any certificate for rtsps://, and have no option to change that.
-[[nodiscard]] inline bool rtsp_checks_certificates() {
-  const AVClass* rtsp = av_find_input_format("rtsp")->priv_class;
-  return av_opt_find(static_cast<void*>(&rtsp), "tls_verify", nullptr, 0, AV_OPT_SEARCH_FAKE_OBJ) != nullptr;
+[[nodiscard]] inline DisplayMatrix display_matrix_of(const AVStream& stream) {
+  DisplayMatrix matrix{};
+  if (const std::uint8_t* stated = display_matrix(stream)) std::memcpy(matrix.data(), stated, sizeof matrix);
+  return matrix;
+}
+
+inline void set_display_matrix(AVStream& stream, const DisplayMatrix& matrix) {
+  if (matrix == DisplayMatrix{}) return;
+  std::uint8_t* room = new_display_matrix(stream);
+  if (room == nullptr) throw std::bad_alloc{};
+  std::memcpy(room, matrix.data(), sizeof matrix);
 }
 
 }  // namespace rpca::io

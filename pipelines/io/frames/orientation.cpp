@@ -1,7 +1,6 @@
 #include "io/frames/orientation.hpp"
 
 #include <cmath>
-#include <cstring>
 #include <opencv2/core.hpp>
 #include <utility>
 
@@ -11,8 +10,7 @@ namespace rpca::io {
 
 // The pixel at (x, y) is shown at (m[0] x + m[3] y, m[1] x + m[4] y).
 Orientation orientation_of(const AVStream& stream) {
-  std::array<std::int32_t, 9> m{1, 0, 0, 0, 1};
-  if (const std::uint8_t* stated = display_matrix(stream)) std::memcpy(m.data(), stated, sizeof m);
+  const DisplayMatrix m = display_matrix_of(stream);
   const bool transpose = std::fabs(m[1]) > std::fabs(m[0]);
   return {transpose, m[transpose ? 3 : 0] < 0, m[transpose ? 1 : 4] < 0};
 }

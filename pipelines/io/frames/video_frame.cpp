@@ -130,6 +130,7 @@ VideoFrame VideoFrame::sibling(const FrameInfo& info) const {
   result.time = time;
   result.duration = duration;
   result.number = number;
+  result.damaged = damaged;
   return result;
 }
 

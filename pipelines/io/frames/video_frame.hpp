@@ -63,6 +63,7 @@ class VideoFrame {
   double time = 0;           ///< seconds since the input's first frame; always rising
   double duration = 0;       ///< seconds; above 0
   std::int64_t number = -1;  ///< the number in its file's name, if it is one of a numbered sequence
+  bool damaged = false;      ///< a loss that the demuxer or the decoder reported has spoilt it
 
  private:
   [[nodiscard]] FrameView planes() const;
@@ -71,13 +72,23 @@ class VideoFrame {
   std::shared_ptr<AVFrame> pixels_;
 };
 
-/// One frame as a camera compressed it.
+/// A frame or a moment of sound, as the input compressed it.
 struct Packet {
-  std::shared_ptr<const AVPacket> bytes;
-  std::shared_ptr<const AVCodecParameters> codec;
-  double time = 0;
+  static constexpr double kLeastStep = 1e-4;
+
+  std::shared_ptr<const AVPacket> bytes;           ///< its stamps mean nothing
+  std::shared_ptr<const AVCodecParameters> codec;  ///< the same object until they change
+  double time = 0;                                 ///< when it is shown or heard
+  double decode_time = 0;                          ///< no later, and kLeastStep or more after the last of its kind
+  double duration = 0;                             ///< a guess for a camera's video; 0 if unknown
+  DisplayMatrix display{};
 
   [[nodiscard]] bool is_key() const { return (bytes->flags & AV_PKT_FLAG_KEY) != 0; }
+  [[nodiscard]] bool is_sound() const { return codec->codec_type == AVMEDIA_TYPE_AUDIO; }
+  void delay(double seconds) {
+    time += seconds;
+    decode_time += seconds;
+  }
 };
 
 /// A moment of decoded sound.

@@ -12,7 +12,7 @@
 namespace rpca::io {
 
 /// Threads that begin jobs in order, so that reading, splitting and writing overlap. Jobs that have not begun when it
-/// is destroyed may be dropped.
+/// is destroyed may be dropped. With no threads, a job runs when it is waited for.
 template <class Result>
 class Worker {
  public:
@@ -21,6 +21,7 @@ class Worker {
   }
 
   void push(std::function<Result()> job) {
+    if (threads_.empty()) return results_.push_back(std::async(std::launch::deferred, std::move(job)));
     const std::scoped_lock lock{mutex_};
     results_.push_back(jobs_.emplace_back(std::move(job)).get_future());
     wake_.notify_one();

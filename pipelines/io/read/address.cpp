@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <charconv>
 #include <cstdlib>
+#include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <stdexcept>
@@ -40,16 +41,17 @@ std::string unescaped(const std::string& text) {
   return plain;
 }
 
-std::string stored_password(const std::string& path) {
+std::string stored_password(const std::string& path, const char* variable) {
   if (path.empty()) {
-    const char* password = std::getenv("RPCA_PASSWORD");
+    const char* password = std::getenv(variable);
     return password != nullptr ? password : "";
   }
   std::ifstream file{path};
   std::array<char, 1024> line{};
   file.getline(line.data(), line.size());
+  // Without its name, in case the password itself was given for it.
   if (!file.is_open() || file.bad()) {
-    throw std::system_error(errno, std::generic_category(), fmt::format("cannot read the password file '{}'", path));
+    throw std::system_error(errno, std::generic_category(), "cannot read the password file");
   }
   std::string_view password = line.data();
   if (password.starts_with("\xEF\xBB\xBF")) password.remove_prefix(3);
@@ -64,12 +66,45 @@ Address local_address(const std::string& path) {
   std::error_code ignored;
   const std::string target = std::filesystem::weakly_canonical(path, ignored);
   const bool camera = target.starts_with("/dev/video") || target.starts_with("/dev/v4l/");
-  return {camera ? Address::Kind::kDevice : Address::Kind::kPath, path, path == "-" ? "standard input" : path};
+  const std::string name = path == "-" ? "standard input" : path;
+  return {camera ? Address::Kind::kDevice : Address::Kind::kPath, path,
+          std::filesystem::exists(path, ignored) ? name : hide_passwords(name)};
+}
+
+/// Whether `text` can be read as HOST[:PORT] and a path.
+bool begins_with_host(std::string_view text) {
+  const std::size_t end = std::min(text.find_first_of("/?#"), text.size());
+  // No address has one of these ahead of an '@'.
+  if (const std::size_t at = text.rfind('@'); at != std::string_view::npos && text.find_first_of(" #") < at)
+    return false;
+  const std::size_t bracket = text.starts_with('[') ? text.find(']') : 0;
+  if (bracket >= end) return false;
+  const std::size_t colon = std::min(text.find(':', bracket), end);
+  const bool has_name =
+      colon > 0 && text.substr(bracket, colon - bracket).find_first_of("@!$&'()*+,;=%{ ") == std::string_view::npos;
+  return has_name && (colon == end || text.find_first_not_of("0123456789", colon + 1) >= end);
+}
+
+// People leave '@', '/' and '#' in passwords unescaped, and '@' in queries. A wrong guess would send the password, or a
+// part of it, to another host.
+std::size_t find_host(std::string_view text) {
+  std::size_t host = 0;
+  while (!begins_with_host(text.substr(host))) {
+    host = text.find('@', host) + 1;
+    if (host == 0) throw std::runtime_error("the address names no host, or has a port that is no number");
+  }
+  const std::size_t later = text.find('@', host);
+  if (later == std::string_view::npos) return host;
+  const bool in_query = text.find('=', text.find('?', host)) < later;
+  const bool ends_no_password = text.find(':') > text.rfind('@');
+  if (in_query || ends_no_password) return host;
+  throw std::runtime_error("it is not clear where the address's host begins; write '@' in a password or a path as %40");
 }
 
 }  // namespace
 
-Address parse_address(std::string_view text, const std::string& password_file) {
+Address parse_address(std::string_view text, const std::string& password_file, const char* variable,
+                      const std::string& password) {
   const std::size_t scheme_end = text.find("://");
   std::error_code ignored;
   if (scheme_end == std::string_view::npos || std::filesystem::exists(text, ignored))
@@ -80,32 +115,56 @@ Address parse_address(std::string_view text, const std::string& password_file) {
   if (scheme == "file://") return local_address(unescaped(rest.substr(rest.starts_with("localhost/") ? 9 : 0)));
   if (scheme == "v4l2://") return {Address::Kind::kDevice, rest, rest};
 
-  std::string user;
-  std::string password;
-  // People leave '@', '/' and '#' in passwords unescaped, so only the last '@' is sure to end one. Without a ':'
-  // before it there is no password, and an '@' after the first '/' belongs to the path.
-  const std::size_t at = rest.rfind('@');
-  const std::size_t colon = rest.find(':');
-  if (at != std::string::npos && (colon < at || at < rest.find('/'))) {
-    user = unescaped(rest.substr(0, std::min(colon, at)));
-    if (colon < at) password = unescaped(rest.substr(colon + 1, at - colon - 1));
-    rest.erase(0, at + 1);
+  using enum Address::Kind;
+  Address address{scheme.starts_with("rtsp") ? kRtsp : scheme == "http://" || scheme == "https://" ? kHttp : kRemote};
+  if (const std::size_t host = find_host(rest); host > 0) {
+    const std::string login = rest.substr(0, host - 1);
+    const std::size_t colon = login.find(':');
+    address.user = unescaped(login.substr(0, colon));
+    if (colon != std::string::npos) address.password = unescaped(login.substr(colon + 1));
+    rest.erase(0, host);
   }
-  if (password.empty()) password = stored_password(password_file);
+  if (address.password.empty() || address.password == kPlaceholder) {
+    address.password = password.empty() ? stored_password(password_file, variable) : password;
+  }
 
   // Some cameras take "?pwd=..." or "/user=...&password=...".
-  const std::size_t secrets = rest.find_first_of("?=");
-  const std::string name = scheme + rest.substr(0, secrets) + (secrets == std::string::npos ? "" : "...");
-  if (rest.empty() || rest.front() == '/' || rest.front() == ':') {
-    throw std::runtime_error(fmt::format("the address '{}' names no host", name));
+  const std::size_t secrets = std::min(rest.find_first_of("?=#"), rest.find(kPlaceholder));
+  address.name = scheme + rest.substr(0, secrets) + (secrets == std::string::npos ? "" : "...");
+  for (std::size_t place = 0; (place = rest.find(kPlaceholder, place)) != std::string::npos;) {
+    rest.replace(place, kPlaceholder.size(), escaped(address.password));
   }
-  if (const std::size_t place = rest.find(kPlaceholder); place != std::string::npos) {
-    rest.replace(place, kPlaceholder.size(), escaped(password));
+  const std::string login = address.user.empty() ? "" : escaped(address.user) + ':' + escaped(address.password) + '@';
+  constexpr std::size_t kLongestRtspLogin = 128;  // FFmpeg would cut it short, and fail to log in
+  if (address.kind == kRtsp && login.size() > kLongestRtspLogin) {
+    throw std::runtime_error("the user name and the password are longer than RTSP's 127 characters, once escaped");
   }
-  const std::string login = user.empty() ? "" : escaped(user) + ':' + escaped(password) + '@';
-  using enum Address::Kind;
-  const auto kind = scheme.starts_with("rtsp") ? kRtsp : scheme == "http://" || scheme == "https://" ? kHttp : kRemote;
-  return {kind, scheme + login + rest, name, !user.empty(), !password.empty()};
+  address.url = scheme + login + rest;
+  return address;
+}
+
+std::string hide_passwords(std::string_view text) {
+  constexpr auto kNone = std::string::npos;
+  constexpr std::string_view kHidden = "***";
+  std::string hidden{text};
+  // From the colon of a word, other than a scheme's, to its last '@'. In an address or in quotes it may hold spaces.
+  for (auto colon = hidden.find(':'); colon != kNone; colon = hidden.find(':', colon + 1)) {
+    const std::size_t word = hidden.find_last_of(" '", colon) + 1;
+    const std::size_t at = hidden.find('@', colon);
+    const bool is_first = hidden.find(':', word) == colon;
+    if (at == kNone || (is_first && hidden.compare(colon, 3, "://") == 0)) continue;
+    const bool may_hold_spaces = hidden.find("://", word) < colon || (word > 0 && hidden[word - 1] == '\'');
+    if (hidden[colon + 1] == ' ' || hidden.find(may_hold_spaces ? "': " : " ", colon) < at) continue;
+    const std::size_t end = std::min(hidden.find("' ", at), hidden.find("': ", at));
+    hidden.replace(colon + 1, hidden.rfind('@', may_hold_spaces ? end : hidden.find(' ', at)) - colon - 1, kHidden);
+  }
+  for (auto equals = hidden.find('='); equals != kNone; equals = hidden.find('=', equals + 1)) {
+    const std::size_t key = hidden.find_last_of(" '/?&", equals) + 1;
+    const std::string name = hidden.substr(key, equals - key);
+    if (strcasestr(name.c_str(), "pass") == nullptr && strcasestr(name.c_str(), "pwd") == nullptr) continue;
+    hidden.replace(equals + 1, hidden.find_first_of(" '", equals) - equals - 1, kHidden);
+  }
+  return hidden;
 }
 
 }  // namespace rpca::io

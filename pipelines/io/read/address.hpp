@@ -13,13 +13,22 @@ struct Address {
   Kind kind = Kind::kPath;
   std::string url{};   ///< a path, "-", or an address with its secrets, which is for FFmpeg alone
   std::string name{};  ///< for messages
-  bool has_user = false;
-  bool has_password = false;
+  std::string user{};
+  std::string password{};
+
+  /// Whether `url` may hold a secret, in its login or in its query.
+  [[nodiscard]] bool is_private() const { return kind != Kind::kPath && url != name; }
 };
 
-/// Whatever exists as a file is one. The password comes from the address itself, else from `password_file`, else from
-/// the variable RPCA_PASSWORD. It also replaces "{password}".
-/// Throws std::runtime_error if the address has no host or the file cannot be read.
-[[nodiscard]] Address parse_address(std::string_view text, const std::string& password_file);
+inline constexpr const char* kPasswordVariable = "RPCA_PASSWORD";
+
+/// Whatever exists as a file is one. The password comes from the address itself, else from `password`, else from
+/// `password_file`, else from the environment's `variable`. It also replaces "{password}".
+/// Throws std::runtime_error if the host is missing or in doubt, or the file cannot be read.
+[[nodiscard]] Address parse_address(std::string_view text, const std::string& password_file,
+                                    const char* variable = kPasswordVariable, const std::string& password = {});
+
+/// `text` with "***" for whatever looks like a password, also in an address that is misspelt.
+[[nodiscard]] std::string hide_passwords(std::string_view text);
 
 }  // namespace rpca::io

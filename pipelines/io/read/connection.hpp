@@ -2,80 +2,63 @@
 
 #include <atomic>
 #include <chrono>
-#include <condition_variable>
-#include <deque>
-#include <mutex>
 #include <optional>
 #include <thread>
 #include <utility>
 
+#include "io/read/camera_clock.hpp"
+#include "io/read/camera_link.hpp"
 #include "io/read/decoder.hpp"
-#include "io/read/demuxer.hpp"
+#include "io/read/inbox.hpp"
+#include "io/read/loss_watch.hpp"
+#include "io/read/packet_copier.hpp"
 #include "io/read/source.hpp"
 
 namespace rpca::io {
-
-/// Seconds since a camera's first packet. Within one connection it goes by the camera's stamps, and across an outage or
-/// a jump in them by the computer's clock.
-class CameraClock {
- public:
-  /// For a packet that has just come. `stamp` is NaN if it has none.
-  double time_of(double stamp);
-  void reconnect() { offset_ = NAN; }
-
- private:
-  std::optional<std::chrono::steady_clock::time_point> last_arrival_;
-  double latest_ = 0;
-  double offset_ = NAN;
-};
 
 /// One session with a camera, from connecting until it fails. A thread of its own takes the packets as they come, so a
 /// slow caller never stalls the camera. Failures are std::runtime_error with the cause, which holds no secret.
 class Connection {
  public:
-  Connection(const Address& address, const ReadOptions& options, CameraClock& clock);
+  enum class Use : std::uint8_t { kFrames, kPacketsOnly };
+
+  Connection(ReadOptions options, CameraClock& clock, Use use);
   ~Connection() { closing_ = true; }
 
-  /// False if an HTTP server answers with a file. The second choice is UDP for RTSP, and raw frames for a device.
-  [[nodiscard]] bool open(bool second_choice);
-  /// The next frame and the packets up to it, or nothing if none comes within a moment.
+  /// False if an HTTP server answers with a file. See open_camera_link().
+  [[nodiscard]] bool open(const Address& address, bool second_choice);
+  /// The next frame, if one comes within a moment, and the packets up to it.
   [[nodiscard]] Arrival poll();
 
   /// Whether frames were left out since the last call because they were not taken in time.
   [[nodiscard]] bool fell_behind() { return std::exchange(fell_behind_, false); }
   /// Whether the camera has offered video, so that address and password are right.
-  [[nodiscard]] bool offered_video() const { return video_ != nullptr; }
+  [[nodiscard]] bool offered_video() const { return link_ != nullptr; }
 
  private:
   using Clock = std::chrono::steady_clock;
 
   void receive();
-  [[nodiscard]] Owned<AVPacket> take();
-  void keep(Owned<AVPacket> packet);
-  [[nodiscard]] std::vector<Packet> release_kept();
+  void accept(const Inbox::Item& item, Arrival& arrival);
+  [[nodiscard]] bool should_decode(const Inbox::Item& item);
+  [[nodiscard]] VideoFrame place(Owned<AVFrame> decoded);
 
-  Address address_;
-  const ReadOptions& options_;
-  CameraClock& clock_;
   std::atomic<bool> closing_ = false;
-  Demuxer demuxer_;
-  const AVStream* video_ = nullptr;
-  AVRational rate_ = FrameInfo{}.rate;
+  ReadOptions options_;
+  CameraClock& clock_;
+  Use use_;
+  std::unique_ptr<CameraLink> link_;
 
   std::optional<Decoder> decoder_;
-  Clock::time_point last_frame_;
-  bool awaiting_key_ = true;
+  LossWatch losses_;
+  std::optional<PacketCopier> copier_;
+  std::optional<SoundCopier> sound_copier_;
+  std::int64_t packets_ = 0;
+  Clock::time_point last_result_;
+  std::optional<Clock::time_point> awaiting_key_since_;
   bool fell_behind_ = false;
-  Owned<AVBSFContext> header_finder_;
-  std::vector<std::uint8_t> header_;  // the latest parameter sets
-  std::vector<Packet> kept_;          // until a frame tells their size
 
-  std::mutex mutex_;  // guards the next four
-  std::deque<Owned<AVPacket>> queue_;
-  std::size_t queued_bytes_ = 0;
-  bool overflowed_ = false;
-  std::string fault_;
-  std::condition_variable arrived_;
+  Inbox inbox_;
   std::jthread receiver_;  // last, so that it ends before what it uses
 };
 

@@ -13,15 +13,18 @@ Decoder::Decoder(const AVCodecParameters& codec, AVRational unit, const std::str
   context_ = own(avcodec_alloc_context3(kind));
   check(avcodec_parameters_to_context(context_.get(), &codec));
   context_->pkt_timebase = unit;
+  context_->flags |= kPassesNumbersOn;
   if (kind == nullptr || avcodec_open2(context_.get(), kind, AvOptions{options}.get()) < 0) {
     throw std::runtime_error(fmt::format("FFmpeg cannot decode its codec, {}", avcodec_get_name(codec.codec_id)));
   }
 }
 
-void Decoder::send(const AVPacket* packet) {
+void Decoder::send(const AVPacket* packet, std::int64_t number) {
   // Xvid writes one byte in place of a frame that it holds back, and to FFmpeg no bytes mean the end.
   if (packet != nullptr && packet->size <= (context_->codec_id == AV_CODEC_ID_MPEG4 ? 1 : 0)) return;
-  objected |= avcodec_send_packet(context_.get(), packet) < 0;
+  const Owned<AVPacket> numbered = packet != nullptr ? own(av_packet_clone(packet)) : nullptr;
+  if (numbered) number_packet(*context_, *numbered, number);
+  objected |= avcodec_send_packet(context_.get(), numbered.get()) < 0;
 }
 
 Owned<AVFrame> Decoder::receive() {
@@ -30,7 +33,7 @@ Owned<AVFrame> Decoder::receive() {
   for (int failures = 0; failures < kMostFailures; ++failures) {
     const int result = avcodec_receive_frame(context_.get(), frame.get());
     if (result == AVERROR(EAGAIN) || result == AVERROR_EOF) break;
-    objected |= result < 0 || frame->decode_error_flags != 0 || (frame->flags & AV_FRAME_FLAG_CORRUPT) != 0;
+    objected |= result < 0 || is_patched(*frame);
     if (result >= 0) return frame;
   }
   return nullptr;

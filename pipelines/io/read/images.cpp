@@ -80,7 +80,10 @@ class Images final : public Source {
       for (const std::uint64_t page : stacks ? pages_of(file) : kFirstPage) images_.push_back({file, page});
     }
     if (files.size() > 1 && !stacks) numbers_ = sequence_numbers(files);
-    facts = {.name = options.location, .repeatable = true, .duration = static_cast<double>(images_.size()) / rate_};
+    facts = {.name = options.location,
+             .repeatable = true,
+             .seekable = true,
+             .duration = static_cast<double>(images_.size()) / rate_};
     facts.files = std::move(files);
     if (const std::string holes = describe_holes(numbers_); !holes.empty()) {
       options.warn(fmt::format("the numbering of '{}' lacks {}; the other images are used", facts.name, holes));
@@ -89,6 +92,7 @@ class Images final : public Source {
 
   Arrival read() override {
     Arrival arrival{.ended = position_ == images_.size()};
+    if (!arrival.ended) arrival.place.file = images_[position_].file;
     if (!arrival.ended) arrival.frame = take_next();
     if (unreadable_ == 0) return arrival;
     arrival.damage = images_.size() == 1 ? first_cause_

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cerrno>
 #include <cmath>
+#include <fstream>
 #include <iterator>
 #include <utility>
 
@@ -22,7 +24,19 @@ constexpr double kSlack = 1e-5;
 constexpr std::size_t kMostAhead = 3;
 constexpr double kLongestSoundLag = 2;  // seconds, behind the frames in a file
 
+// FFmpeg would say only that the connection failed.
+void check_certificate(const std::string& path) {
+  std::ifstream file{path};
+  if (!file) throw std::system_error(errno, std::generic_category(), fmt::format("the certificate '{}'", path));
+  for (std::string line; std::getline(file, line);) {
+    if (line.find("-----BEGIN CERTIFICATE-----") != std::string::npos) return;
+  }
+  throw std::runtime_error(
+      fmt::format("'{0}' is no certificate in PEM format; openssl x509 -in '{0}' prints one", path));
+}
+
 std::unique_ptr<Source> open_source(const Address& address, const ReadOptions& options) {
+  if (!options.certificate.empty()) check_certificate(options.certificate);
   if (address.kind == Address::Kind::kRemote) return open_video(address, options);
   if (address.kind != Address::Kind::kPath) {
     std::unique_ptr<Source> camera = open_camera(address, options);
@@ -48,27 +62,30 @@ std::string describe(const VideoFormat& format) {
 // got.
 class Excerpt final : public Reader {
  public:
-  explicit Excerpt(ReadOptions options) : options_{std::move(options)} {
+  explicit Excerpt(ReadOptions options) : options_{std::move(options)}, worker_{options_.threads == 1 ? 0U : 1U} {
     options_.stop = [this, asked = options_.stop] { return closing_ || asked(); };
   }
   ~Excerpt() override { closing_ = true; }
 
   /// False if it was stopped first.
   bool open() {
-    const Address address = parse_address(options_.location, options_.password_file);
-    try {
+    const Address address =
+        parse_address(options_.location, options_.password_file, kPasswordVariable, options_.password);
+    facts_.name = address.name;
+    name_errors([&] {
       source_ = open_source(address, options_);
+      if (!options_.record_location.empty() && !source_->facts.live)
+        throw std::runtime_error("only a camera can be recorded from a second stream");
       find_first();
-    } catch (const std::bad_alloc&) {
-      throw;
-    } catch (const std::exception& error) {
-      if (!options_.stop()) throw std::runtime_error(fmt::format("cannot read '{}': {}", address.name, error.what()));
-    }
+      if (options_.width > 0) check_size(address, first_->format());
+    });
     if (options_.stop()) return false;
     facts_ = source_->facts;
+    facts_.several = facts_.files.size() > 1;
     facts_.origin = first_->time;
     facts_.duration = std::min(facts_.duration, options_.end) - facts_.origin;
     info_ = first_->info();
+    is_open_ = true;
     return true;
   }
 
@@ -100,9 +117,38 @@ class Excerpt final : public Reader {
     return std::exchange(sound_, {});
   }
 
+  [[nodiscard]] Place place_of(double time) const override {
+    time += facts_.origin;
+    const auto next = std::ranges::upper_bound(spans_, time + kSlack, {}, &Span::start);
+    const Span& span = *(next == spans_.begin() ? next : next - 1);
+    const double since = time - span.start;
+    return {span.place.file, span.place.offset + since, span.place.time_of_day + since};
+  }
+
   [[nodiscard]] const InputFacts& facts() const override { return facts_; }
 
  private:
+  /// The frames that come from one file.
+  struct Span {
+    double start;
+    Place place;
+  };
+
+  void name_errors(const std::function<void()>& step) const {
+    const auto named = [this](const std::exception& error) {
+      return fmt::format("cannot read '{}': {}", facts_.name, error.what());
+    };
+    try {
+      step();
+    } catch (const std::bad_alloc&) {
+      throw;
+    } catch (const LoginRefused& error) {
+      throw LoginRefused(named(error));
+    } catch (const std::exception& error) {
+      if (!options_.stop()) throw std::runtime_error(named(error));
+    }
+  }
+
   void find_first() {
     first_ = pull();
     // A second early, for sound that the file holds ahead of its frames.
@@ -118,6 +164,14 @@ class Excerpt final : public Reader {
                                           : "it has no frames");
   }
 
+  // A driver takes the nearest size that it has.
+  void check_size(const Address& address, const VideoFormat& format) const {
+    if (format.width == options_.width && format.height == options_.height) return;
+    const char* why = address.kind == Address::Kind::kDevice ? "is the nearest that it has"
+                                                             : "only a V4L2 device can be asked to change";
+    options_.warn(fmt::format("'{}' has the size {}x{}, which {}", address.name, format.width, format.height, why));
+  }
+
   void jump(double time) {
     worker_.wait();
     if (past_end_ || ended_ || !source_->skip_to(time)) return;
@@ -128,18 +182,25 @@ class Excerpt final : public Reader {
   std::optional<VideoFrame> pull() {
     while (!ended_ && !options_.stop()) {
       while (worker_.pending() <= ahead_) worker_.push([this] { return source_->read(); });
-      ahead_ = std::min(ahead_ + 1, kMostAhead);
-      Arrival arrival = worker_.pop();
+      if (options_.threads != 1) ahead_ = std::min(ahead_ + 1, kMostAhead);
+      Arrival arrival;
+      const auto take = [&] { arrival = worker_.pop(); };
+      is_open_ ? name_errors(take) : take();
       pass_on(arrival);
       if (!arrival.frame || arrival.frame->time <= last_time_) continue;
       last_time_ = arrival.frame->time;
+      // The computer's clock may be set, and a camera's drifts.
+      if (source_->facts.live) spans_.clear();
+      const bool starts_over = !spans_.empty() && arrival.place.offset < kSlack;
+      if (spans_.empty() || starts_over || spans_.back().place.file != arrival.place.file)
+        spans_.push_back({last_time_, arrival.place});
       return std::move(arrival.frame);
     }
     return std::nullopt;
   }
 
   void pass_on(Arrival& arrival) {
-    if (arrival.lost && !std::exchange(lost_, true)) options_.on_lost();
+    if (!arrival.outage.empty() && !std::exchange(lost_, true)) options_.on_lost(arrival.outage);
     if (arrival.frame && std::exchange(lost_, false)) options_.on_back(source_->facts.name);
     if (!arrival.warning.empty()) options_.warn(arrival.warning);
     for (Packet& packet : arrival.packets) options_.on_packet(std::move(packet));
@@ -172,6 +233,8 @@ class Excerpt final : public Reader {
   double last_time_ = -1;
   double reached_ = 0;
   double sound_time_ = 0;
+  std::vector<Span> spans_;
+  bool is_open_ = false;
   bool lost_ = false;
   bool ended_ = false;
   bool past_end_ = false;

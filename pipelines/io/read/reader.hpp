@@ -5,11 +5,11 @@
 #include <limits>
 #include <memory>
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "io/frames/video_frame.hpp"
+#include "io/read/errors.hpp"
 
 namespace rpca::io {
 
@@ -17,36 +17,51 @@ struct ReadOptions {
   std::string location;  ///< a file, a folder or pattern of images, an address, a camera device, or "-"
   double start = 0;
   double end = std::numeric_limits<double>::infinity();
-  double frame_rate = 0;  ///< if above 0, it takes the place of the rate and the times of a file
-  bool sound = false;     ///< whether take_sound() gives any
+  /// If above 0, it takes the place of the rate and the times of a file. It is asked of a device, and is how often a
+  /// snapshot address is polled.
+  double frame_rate = 0;
+  int width = 0;  ///< with `height`, the size to ask of a device
+  int height = 0;
+  int threads = 0;     ///< for decoding; 0 is one for each core, and with 1 a file is read on the caller's thread
+  bool sound = false;  ///< whether take_sound() gives any
+  bool sound_packets = false;  ///< whether on_packet gets those of the first sound track too
+  /// Another stream of the same camera. on_packet gets its packets, which are not decoded, while it is up.
+  std::string record_location{};
+  std::string password{};
   std::string password_file{};
-  double timeout = 10;  ///< seconds of silence after which a camera or a server counts as lost
+  std::string certificate{};       ///< a PEM file that TLS trusts, in place of the system's authorities
+  std::string certificate_name{};  ///< whom the certificate must be made out to, if not to the address's host
+  double timeout = 10;             ///< seconds of silence after which a camera or a server counts as lost
 
   /// Asked from any thread, also during a wait. Once it gives true, the input ends.
   std::function<bool()> stop = [] { return false; };
   // The rest run on the caller's thread, within open_reader() and next().
   std::function<void(const std::string&)> warn = [](const std::string&) {};
-  /// Gets a camera's compressed frames, if it has any, each before the decoded one and on the same clock.
+  /// Gets the compressed frames, unless the video is raw: in decoding order from a key frame on, and about when the
+  /// decoded ones come. Their times are those of the whole input, so a frame's plus InputFacts::origin.
   std::function<void(Packet)> on_packet{};
   /// Called once for each outage of a camera: after the last frame before it, and before the first one after it.
-  std::function<void()> on_lost = [] {};
+  std::function<void(const std::string& cause)> on_lost = [](const std::string&) {};
   std::function<void(const std::string& name)> on_back = [](const std::string&) {};
 };
 
 struct InputFacts {
   std::string name;  ///< for messages; holds no password
   bool live = false;
-  bool repeatable = false;                                     ///< whether it can be opened again, with the same frames
+  bool repeatable = false;  ///< whether it can be opened again, with the same frames
+  bool seekable = false;    ///< whether `start` and skip_to() jump, rather than decode all that comes before
+  bool several = false;     ///< whether the frames come from several files
   double duration = std::numeric_limits<double>::quiet_NaN();  ///< an estimate, in seconds; NaN if unknown
   double origin = 0;                                           ///< where time 0 lies in the whole input: about `start`
   std::vector<std::filesystem::path> files{};
   std::shared_ptr<const AVCodecParameters> sound{};  ///< null unless there is sound, and it was asked for
 };
 
-/// The input is cut off or damaged. Every frame that could be read has been returned, so they are worth keeping.
-class DamagedInput : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
+/// Where a moment of the input is to be found.
+struct Place {
+  std::string file{};                                             ///< empty for a camera or a pipe
+  double offset = std::numeric_limits<double>::quiet_NaN();       ///< seconds into that file, if it is a video
+  double time_of_day = std::numeric_limits<double>::quiet_NaN();  ///< seconds since 1970, if the input tells
 };
 
 /// Frames from anywhere: upright, in order, and in one of pixel_formats().
@@ -58,6 +73,7 @@ class Reader {
   virtual ~Reader() = default;
 
   /// Waits for the next frame. Returns nothing at the end, and throws DamagedInput in place of a flawed input's end.
+  /// A camera ends only with LoginRefused.
   [[nodiscard]] virtual std::optional<VideoFrame> next() = 0;
 
   /// Says that the frames before `time` are not needed. next() goes on from a later frame, where that saves work, but
@@ -67,13 +83,16 @@ class Reader {
   /// The sound that was read since the last call. It may be ahead of the frames or behind them.
   [[nodiscard]] virtual std::vector<Sound> take_sound() { return {}; }
 
+  /// Of the moment `time` on the frames' clock, up to the last frame so far.
+  [[nodiscard]] virtual Place place_of(double time) const = 0;
+
   [[nodiscard]] virtual const InputFacts& facts() const = 0;
 };
 
 /// The input has at least one frame, at time 0, unless `stop` came first: then this returns null. Only a live input
 /// ever changes size or format; others are converted to those of their first frame. A camera that has given a frame
 /// reconnects for ever, and its clock runs on through outages.
-/// Throws std::runtime_error with a line that names the input and the cause.
+/// Throws std::runtime_error or LoginRefused, with a line that names the input and the cause.
 [[nodiscard]] std::unique_ptr<Reader> open_reader(const ReadOptions& options);
 
 }  // namespace rpca::io

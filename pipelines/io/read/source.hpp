@@ -15,11 +15,12 @@ namespace rpca::io {
 /// What one step of reading brings.
 struct Arrival {
   std::optional<VideoFrame> frame{};
+  Place place{};  ///< of the frame
   std::vector<Sound> sound{};
   std::vector<Packet> packets{};
   std::string warning{};
   std::string damage{};  ///< what was wrong with the input so far
-  bool lost = false;     ///< a camera's outage begins or goes on
+  std::string outage{};  ///< why a camera has just been lost, or could not be reached again
   bool ended = false;
 };
 

@@ -1,5 +1,4 @@
 #include <cmath>
-#include <span>
 #include <utility>
 
 #include "io/frames/orientation.hpp"
@@ -7,7 +6,13 @@
 #include "io/read/decoder.hpp"
 #include "io/read/demuxer.hpp"
 #include "io/read/frame_clock.hpp"
+#include "io/read/loss_watch.hpp"
+#include "io/read/packet_copier.hpp"
 #include "io/read/source.hpp"
+
+extern "C" {
+#include <libavutil/parseutils.h>
+}
 
 namespace rpca::io {
 namespace {
@@ -18,16 +23,19 @@ constexpr double kSameTime = 1e-7;
 class Playhead {
  public:
   Playhead(const Address& address, const ReadOptions& options)
-      : demuxer_{address, options.stop, options.timeout}, given_rate_{options.frame_rate} {
+      : demuxer_{address, options}, given_rate_{options.frame_rate} {
     demuxer_.open();
     demuxer_.look_ahead();
     AVFormatContext& file = demuxer_.file();
     video_ = file.streams[demuxer_.video().index];
-    decoder_.emplace(*video_->codecpar, video_->time_base, "threads=auto");
+    decoder_.emplace(*video_->codecpar, video_->time_base, thread_option(options.threads));
     stated_rate_ = av_guess_frame_rate(&file, video_, nullptr);
     if (stated_rate_.num <= 0 || stated_rate_.den <= 0) stated_rate_ = FrameInfo{}.rate;
     check_.emplace(demuxer_);
-    if (options.sound) open_sound();
+    sound_ = demuxer_.sound();
+    if (options.sound && sound_ != nullptr) open_sound();
+    const AVCodecID codec = video_->codecpar->codec_id;
+    if (options.on_packet && codec != AV_CODEC_ID_RAWVIDEO) start_copying(options.sound_packets && given_rate_ == 0);
   }
 
   [[nodiscard]] InputFacts facts() const {
@@ -39,46 +47,56 @@ class Playhead {
     if (start < facts.duration) facts.duration -= start;
     if (video_->duration > 0) facts.duration = to_seconds(video_->duration, video_->time_base);
     if (given_rate_ > 0) facts.duration *= av_q2d(stated_rate_) / given_rate_;
-    if (sound_ != nullptr) {
-      Owned<AVCodecParameters> copy = own(avcodec_parameters_alloc());
-      check(avcodec_parameters_copy(copy.get(), sound_->codecpar));
-      facts.sound = std::move(copy);
-    }
+    facts.seekable = has_index();
+    facts.sound = sound_codec_;
     return facts;
+  }
+
+  /// When its first frame was taken, in seconds since 1970. NaN if it does not say.
+  [[nodiscard]] double time_of_day() const {
+    // A recorder whose clock was never set counts from 1904 or 1970.
+    constexpr std::int64_t kYear1980 = 315'532'800;
+    const AVDictionaryEntry* stated = av_dict_get(demuxer_.file().metadata, "creation_time", nullptr, 0);
+    std::int64_t stamp = 0;
+    if (stated == nullptr || av_parse_time(&stamp, stated->value, 0) < 0 || stamp < kYear1980 * AV_TIME_BASE)
+      return NAN;
+    return to_seconds(stamp, AV_TIME_BASE_Q);
   }
 
   Arrival read() {
     Owned<AVFrame> decoded;
     while (!(decoded = decoder_->receive()) && !ended_) feed();
     // What comes before the first key frame refers to frames that the file never had.
-    if (std::exchange(decoder_->objected, false) && !leading_in_) note("some of its frames are damaged");
+    const bool objected = std::exchange(decoder_->objected, false) && !leading_in_;
+    if (objected) note("some of its frames are damaged");
     leading_in_ = false;
     Arrival arrival{.ended = !decoded};
     try {
-      if (decoded) arrival.frame = place(std::move(decoded));
+      if (decoded) arrival.frame = place(std::move(decoded), objected);
     } catch (const std::invalid_argument& refusal) {
       note(refusal.what());
       arrival.ended = true;
     }
     for (Sound& sound : heard_) sound.time += clock_.offset();
     arrival.sound = std::exchange(heard_, {});
+    if (copier_) copier_->release(arrival.packets, arrival.ended);
+    for (const Owned<AVPacket>& packet : std::exchange(sound_packets_, {})) {
+      sound_copier_->copy(*packet, to_seconds(packet->pts, sound_->time_base) + clock_.offset(), arrival.packets);
+    }
     arrival.damage = damage;
     return arrival;
   }
 
-  /// Other kinds of file have no index, or stamps that may start over.
-  [[nodiscard]] bool can_seek() const {
-    const AVFormatContext& file = demuxer_.file();
-    const std::string_view kind = file.iformat->name;
-    const bool indexed = kind.starts_with("mov") || kind.starts_with("matroska") || kind == "avi";
-    return indexed && file.pb->seekable != 0 && given_rate_ == 0 && !std::isnan(clock_.offset());
-  }
+  [[nodiscard]] bool can_seek() const { return has_index() && !std::isnan(clock_.offset()); }
 
   bool seek(double time) {
     if (!demuxer_.seek(*video_, std::llround((time - clock_.offset()) / av_q2d(video_->time_base)))) return false;
     decoder_->flush();
     if (sound_decoder_) sound_decoder_->flush();
     clock_.after_seek();
+    losses_ = {};
+    sound_packets_.clear();
+    if (copier_) start_copying(sound_copier_.has_value());
     ended_ = false;
     return true;
   }
@@ -86,15 +104,26 @@ class Playhead {
   std::string damage;  ///< the first that was found
 
  private:
+  // Other kinds of file have no index, or stamps that may start over.
+  [[nodiscard]] bool has_index() const {
+    const AVFormatContext& file = demuxer_.file();
+    const std::string_view kind = file.iformat->name;
+    const bool indexed = kind.starts_with("mov") || kind.starts_with("matroska") || kind == "avi";
+    return indexed && file.pb->seekable != 0 && given_rate_ == 0;
+  }
+
   void open_sound() {
-    for (const AVStream* stream : std::span{demuxer_.file().streams, demuxer_.file().nb_streams}) {
-      if (sound_ == nullptr && stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO) sound_ = stream;
-    }
+    sound_codec_ = copy_of(*sound_->codecpar);
     try {
-      if (sound_ != nullptr) sound_decoder_.emplace(*sound_->codecpar, sound_->time_base);
+      sound_decoder_.emplace(*sound_->codecpar, sound_->time_base);
     } catch (const std::runtime_error&) {
       return;  // the frames are worth having, and an output says that its sound is missing
     }
+  }
+
+  void start_copying(bool with_sound) {
+    copier_.emplace(*video_->codecpar, display_matrix_of(*video_));
+    if (with_sound && sound_ != nullptr) sound_copier_.emplace(*sound_);
   }
 
   void note(const std::string& what) {
@@ -110,27 +139,43 @@ class Playhead {
       note(error.what());
     }
     ended_ = !packet;
-    if (packet && packet->stream_index == video_->index && !std::exchange(fed_, true)) {
-      leading_in_ = (packet->flags & AV_PKT_FLAG_KEY) == 0;
+    if (!packet || packet->stream_index == video_->index) feed_video(packet.get());
+    if (sound_ != nullptr && (!packet || packet->stream_index == sound_->index)) feed_sound(packet.get());
+  }
+
+  void feed_video(const AVPacket* packet) {
+    if (packet != nullptr) {
+      if (++packets_ == 1) leading_in_ = (packet->flags & AV_PKT_FLAG_KEY) == 0;
+      losses_.note_packet(*packet, packets_, video_->codecpar->codec_id);
+      if (copier_) copier_->add(*packet, packets_, to_seconds(packet->pts, video_->time_base));
     }
-    if (!packet || packet->stream_index == video_->index) decoder_->send(packet.get());
-    if (!sound_decoder_ || (packet && packet->stream_index != sound_->index)) return;
-    sound_decoder_->send(packet.get());
+    decoder_->send(packet, packets_);
+  }
+
+  void feed_sound(const AVPacket* packet) {
+    if (sound_copier_ && packet != nullptr) sound_packets_.push_back(own(av_packet_clone(packet)));
+    if (!sound_decoder_) return;
+    sound_decoder_->send(packet);
     while (Owned<AVFrame> samples = sound_decoder_->receive()) {
       const double stamp = to_seconds(samples->best_effort_timestamp, sound_->time_base);
       heard_.push_back({std::move(samples), stamp});
     }
   }
 
-  VideoFrame place(Owned<AVFrame> decoded) {
+  VideoFrame place(Owned<AVFrame> decoded, bool objected) {
     const AVRational rate = given_rate_ > 0 ? to_fraction(given_rate_) : stated_rate_;
     const double stated = given_rate_ > 0 ? 0 : to_seconds(duration_of(*decoded), video_->time_base);
     const double duration = stated > 0 ? stated : 1 / av_q2d(rate);
-    const double time = clock_.time_of(to_seconds(decoded->best_effort_timestamp, video_->time_base), duration);
+    double time = clock_.time_of(to_seconds(decoded->best_effort_timestamp, video_->time_base), duration);
+    if (given_rate_ > 0) time = static_cast<double>(frames_++) / given_rate_;
     decoded->sample_aspect_ratio = av_guess_sample_aspect_ratio(&demuxer_.file(), video_, decoded.get());
+    if (copier_)
+      copier_->note_frame(decoder_->context(), *decoded, to_seconds(decoded->pts, video_->time_base), time, duration);
+    const bool damaged = losses_.is_damaged(*decoded, objected, time);
     VideoFrame frame = turned(decoder_->to_video_frame(std::move(decoded)), orientation_of(*video_));
     frame.set_rate(rate);
-    frame.time = given_rate_ > 0 ? static_cast<double>(frames_++) / given_rate_ : time;
+    frame.time = time;
+    frame.damaged = damaged;
     frame.duration = duration;
     return frame;
   }
@@ -138,11 +183,16 @@ class Playhead {
   Demuxer demuxer_;
   AVStream* video_ = nullptr;
   const AVStream* sound_ = nullptr;
+  std::shared_ptr<const AVCodecParameters> sound_codec_;
   std::optional<Decoder> decoder_;
   std::optional<Decoder> sound_decoder_;
   std::vector<Sound> heard_;
   std::optional<DamageCheck> check_;
-  bool fed_ = false;
+  LossWatch losses_;
+  std::optional<PacketCopier> copier_;
+  std::optional<SoundCopier> sound_copier_;
+  std::vector<Owned<AVPacket>> sound_packets_;  // until a frame tells their times
+  std::int64_t packets_ = 0;                    // of video
   bool leading_in_ = false;
   bool ended_ = false;
 
@@ -163,7 +213,9 @@ class VideoFile final : public Source {
 
   Arrival read() override {
     Arrival arrival = landed_ ? *std::exchange(landed_, std::nullopt) : playhead_->read();
-    if (arrival.frame) position_ = arrival.frame->time;
+    if (!arrival.frame) return arrival;
+    position_ = arrival.frame->time;
+    arrival.place = {facts.repeatable ? facts.name : "", position_, time_of_day_ + position_};
     return arrival;
   }
 
@@ -192,6 +244,7 @@ class VideoFile final : public Source {
   ReadOptions options_;
   std::optional<Playhead> playhead_;
   std::optional<Arrival> landed_;  // the first after a seek
+  double time_of_day_ = playhead_->time_of_day();
   double position_ = 0;
   double shortest_jump_ = 1;
 };

@@ -3,7 +3,6 @@
 
 #include <csignal>
 
-#include "cli/console.hpp"
 #include "command_fixture.hpp"
 #include "io/frames/convert.hpp"
 #include "rpca/options.hpp"
@@ -256,12 +255,6 @@ TEST_F(Command, HelpAndCompletionKnowEveryOption) {
   EXPECT_EQ(complete("pl"), "plate \n");
   EXPECT_EQ(complete("split --method ar"), "arpca \n");
   EXPECT_EQ(occurrences(run("rpca --man-page").out, ".SH \"rpca plate\""), 1);
-}
-
-TEST(Console, PasswordsAreHidden) {
-  EXPECT_EQ(cli::hide_passwords("cannot read 'rtsp://me:p@ss/word@cam/1': no"),
-            "cannot read 'rtsp://me:***@cam/1': no");
-  EXPECT_EQ(cli::hide_passwords("http://cam:8080/a.mp4"), "http://cam:8080/a.mp4");
 }
 
 class Recipes : public Command {

@@ -38,6 +38,29 @@ class Damage : public Video {
     return "#EXTM3U\n#EXT-X-TARGETDURATION:2\n#EXTINF:2,\n" + part + "\n#EXT-X-ENDLIST\n";
   }
 
+  static std::string x265(const std::string& keys) {
+    return "-c:v libx265 -preset ultrafast -x265-params qp=10:bframes=0:open-gop=0:pools=none:log-level=error:" + keys;
+  }
+
+  /// A copy of a transport stream that lacks a packet of each of these frames, the last first.
+  static std::string losing(const std::string& name, const std::vector<int>& frames) {
+    constexpr std::size_t kBytes = 188;
+    std::string bytes = contents(name);
+    std::vector<std::size_t> starts;
+    for (std::size_t at = 0; at < bytes.size(); at += kBytes) {
+      if (bytes.compare(at + 1, 2, "\x41\0"s) == 0) starts.push_back(at);
+    }
+    for (const int frame : frames) bytes.erase(starts.at(frame) + 2 * kBytes, kBytes);
+    write_bytes("lossy.ts", bytes);
+    return "lossy.ts";
+  }
+
+  static std::string marks(const Pictures& pictures) {
+    std::string text;
+    for (const io::VideoFrame& picture : pictures) text += picture.damaged ? 'x' : '.';
+    return text;
+  }
+
   static std::string cut(const std::string& bytes) { return bytes.substr(0, (bytes.size() * 2 / 3) | 1); }
 
   static std::string with_hole(std::string bytes, std::size_t count) {
@@ -98,6 +121,26 @@ TEST_F(Damage, LostPacketsAreReported) {
   make({{"a.ts", kX264}});
   const std::string lossy = contents("a.ts").erase(fs::file_size("a.ts") / 188 / 2 * 188, 4 * 188);
   expect_not_whole(lossy, "a.ts");
+}
+
+TEST_F(Damage, FramesAreMarkedFromALossToTheNextWholeKeyFrame) {
+  for (const std::string& name : make({{"h264.ts", kX264 + " -sc_threshold 0"s}, {"h265.ts", x265("keyint=10")}})) {
+    EXPECT_EQ(marks(read_whole(name)), std::string(kFrames, '.')) << name;
+    // The demuxer flags the packet before.
+    EXPECT_EQ(marks(read({.location = losing(name, {20})}).pictures),
+              std::string(19, '.') + std::string(11, 'x') + std::string(20, '.'))
+        << name;
+  }
+}
+
+TEST_F(Damage, NoLossBlindsForGood) {
+  // At a frame a second, for 50 s.
+  make({{"one-key.ts", x265("keyint=-1")}, {"many-keys.ts", x265("keyint=5")}});
+  const auto marked = [](const std::string& name) { return marks(read({.location = name, .frame_rate = 1}).pictures); };
+  const std::string once = marked(losing("one-key.ts", {11}));
+  EXPECT_EQ(once, std::string(10, '.') + std::string(10, 'x') + std::string(30, '.'));
+  const std::string always = marked(losing("many-keys.ts", {45, 40, 35, 30, 25, 20, 15, 10, 5}));
+  EXPECT_NEAR(std::ranges::count(always, 'x'), 10, 1) << always;
 }
 
 TEST_F(Damage, RecordingsThatWereJoinedWithCatAreOneWholeStream) {

@@ -1,6 +1,6 @@
 command_test = executable(
   'command-test',
-  files('clips.cpp', 'command_test.cpp', 'damage_test.cpp', 'images_test.cpp', 'sound_test.cpp', 'tracks_test.cpp', 'writer_test.cpp', 'video_test.cpp'),
+  files('clips.cpp', 'command_test.cpp', 'damage_test.cpp', 'images_test.cpp', 'packets_test.cpp', 'sound_test.cpp', 'tracks_test.cpp', 'writer_test.cpp', 'video_test.cpp'),
   dependencies: [rig_dep, scene_dep, dependency('nlohmann_json', include_type: 'system')],
   override_options: test_options,
 )

@@ -22,10 +22,13 @@ using Words = std::vector<std::string>;
 
 constexpr const char* kPassword = "s3cr@t/#: 100%";
 
+/// Without the events of single objects.
 std::vector<Json> parse_lines(const std::string& text) {
   std::vector<Json> lines;
   std::istringstream stream{text};
-  for (std::string line; std::getline(stream, line);) lines.push_back(Json::parse(line));
+  for (std::string line; std::getline(stream, line);) {
+    if (line.find("\"object-") == std::string::npos) lines.push_back(Json::parse(line));
+  }
   return lines;
 }
 
@@ -110,9 +113,9 @@ class Live : public WithFolder {
     EXPECT_NEAR(clip.stated_length, clip.length, 0.3);
   }
 
-  void expect_refusal(const Words& words, const std::string& cause) {
+  void expect_refusal(const Words& words, const std::string& cause, int status = 1) {
     run(words);
-    EXPECT_EQ(rpca->exit_status(), 1);
+    EXPECT_EQ(rpca->exit_status(), status);
     EXPECT_EQ(occurrences(rpca->err(), "\n"), 1) << rpca->err();
     EXPECT_EQ(occurrences(rpca->err(), cause), 1) << rpca->err();
     EXPECT_EQ(occurrences(rpca->out() + rpca->err(), "s3cr"), 0) << rpca->err();
@@ -120,9 +123,9 @@ class Live : public WithFolder {
 
   void check_passwords(const std::string& codec) {
     start_camera(codec, {std::string{"password="} + kPassword});
-    expect_refusal({"watch", address()}, "wants a user name");
-    expect_refusal({"watch", address("admin@")}, "wants a password");
-    expect_refusal({"watch", address("admin:s3cr et@/x@")}, "refused the user name or the password");
+    expect_refusal({"watch", address()}, "wants a user name", 77);
+    expect_refusal({"watch", address("admin@")}, "wants a password", 77);
+    expect_refusal({"watch", address("admin:s3cr et@/x@")}, "refused the user name or the password", 77);
     const std::string login = std::string{"admin:"} + kPassword + "@";
     expect_refusal({"watch", address(login, "/other?pwd=s3cr")}, "no stream at this address");
 
@@ -203,7 +206,7 @@ TEST_F(Live, ASlowReaderSkipsFramesAndStillGetsEveryPacket) {
   const auto reader = io::open_reader({.location = address(),
                                        .warn = [&](const std::string& text) { warning = text; },
                                        .on_packet = [&](const io::Packet& packet) { times.push_back(packet.time); }});
-  ASSERT_TRUE(eventually([&] { return occurrences(camera->out(), "second") >= 4; }));
+  ASSERT_TRUE(eventually([&] { return occurrences(camera->out(), "second") >= 5; }));
   double last = 0;
   ASSERT_TRUE(eventually([&] {
     const double earlier = std::exchange(last, reader->next().value().time);
@@ -218,7 +221,8 @@ TEST_F(Live, ASlowReaderSkipsFramesAndStillGetsEveryPacket) {
 TEST_F(Live, FallsBackOnUdpAndBearsLostPackets) {
   start_camera("h264", {"udp-only", "lossy"});
   watch();
-  intrude();
+  ASSERT_TRUE(eventually([&] { return occurrences(camera->out(), "second") >= 4; }));
+  intrude_now();
   ASSERT_TRUE(says("motion-end"));
   stop();
   EXPECT_GT(occurrences(camera->out(), "lost a packet"), 3);

@@ -1,11 +1,11 @@
 // A network camera on 127.0.0.1, in a process of its own so that tests can kill it and freeze it.
 //
 //   test-camera h264|reordered|h265|jpeg|vp8|http PORT WIDTH HEIGHT [lossy] [fickle] [misspelt] [udp-only]
-//   [password=TEXT]
+//   [esp32] [password=TEXT]
 //
-// All but `http` are RTSP. The user is "admin". It prints "ready" once it listens, "streaming" with each client's
-// first frame, "second" for each second of frames, and "warm" after two. After SIGUSR1 an intruder crosses the picture.
-// A fickle camera changes its parameter sets meanwhile.
+// All but `http` are RTSP. That one also has /snapshot. The user is "admin". It prints "ready" once it listens,
+// "streaming" with each client's first frame, "second" for each second of frames, and "warm" after two. After SIGUSR1
+// an intruder crosses the picture. A fickle camera changes its parameter sets meanwhile.
 
 #include <gio/gio.h>
 #include <gst/app/gstappsink.h>
@@ -27,7 +27,7 @@ namespace {
 
 constexpr int kWalkFrames = 24;
 constexpr guint64 kWarmUpFrames = 45;
-constexpr unsigned kOnePacketIn = 50;
+constexpr unsigned kOnePacketIn = 10;
 
 struct Setup {
   std::string codec;
@@ -37,6 +37,7 @@ struct Setup {
   bool fickle = false;
   bool misspelt = false;  // image/jpg, as some cameras have it
   bool udp_only = false;
+  bool esp32 = false;  // the boundary follows each picture, and all comes in chunks
   std::string password{};
 };
 
@@ -89,8 +90,8 @@ GstPadProbeReturn paint(GstPad* pad, GstPadProbeInfo* probe, gpointer /*data*/) 
 GstPadProbeReturn lose_packets(GstPad* /*pad*/, GstPadProbeInfo* probe, gpointer /*data*/) {
   static unsigned count = 0;
   const auto lose = [] {
-    // The first key frame gets through, so that the warm-up is the same for all tests.
-    if (frames_sent < 5 || ++count % kOnePacketIn != 0) return false;
+    // For a second after the warm-up.
+    if (frames_sent < kWarmUpFrames || frames_sent >= kWarmUpFrames + 20 || ++count % kOnePacketIn != 0) return false;
     announce("lost a packet");
     return true;
   };
@@ -136,7 +137,8 @@ bool listen_rtsp() {
   const std::map<std::string, std::string> encoders{
       {"h264", "x264enc tune=zerolatency speed-preset=ultrafast key-int-max=10 threads=1 ! rtph264pay mtu=500"},
       {"reordered",
-       "x264enc tune=zerolatency speed-preset=superfast bframes=2 b-adapt=false key-int-max=10 threads=1 ! rtph264pay"},
+       "x264enc tune=zerolatency speed-preset=superfast bframes=2 b-adapt=false key-int-max=10 threads=1 ! "
+       "video/x-h264,profile=main ! rtph264pay"},
       {"h265", "x265enc tune=zerolatency speed-preset=ultrafast key-int-max=10 ! rtph265pay"},
       {"jpeg", "jpegenc ! rtpjpegpay"},
       {"vp8", "vp8enc deadline=1 keyframe-max-dist=10 ! rtpvp8pay"}};
@@ -159,19 +161,30 @@ bool send(GOutputStream* out, std::string_view bytes) {
   return g_output_stream_write_all(out, bytes.data(), bytes.size(), nullptr, nullptr, nullptr) != 0;
 }
 
-void stream_jpegs(GOutputStream* out) {
+bool send_part(GOutputStream* out, const std::string& jpeg) {
+  const std::string part = "Content-Type: image/" + std::string{setup.misspelt ? "jpg" : "jpeg"} +
+                           "\r\nContent-Length: " + std::to_string(jpeg.size()) + "\r\n\r\n" + jpeg + "\r\n";
+  if (!setup.esp32) return send(out, "--frame\r\n" + part);
+  const std::string chunk = part + "--frame\r\n";
+  g_autofree gchar* size = g_strdup_printf("%zx\r\n", chunk.size());
+  return send(out, size + chunk + "\r\n");
+}
+
+void send_jpegs(GOutputStream* out, bool only_one) {
   GstElement* pipeline = gst_parse_launch((sensor() + " ! jpegenc ! appsink name=out").c_str(), nullptr);
   add_probe(pipeline, "sensor", GST_PAD_PROBE_TYPE_BUFFER, paint);
   GstElement* sink = gst_bin_get_by_name(GST_BIN(pipeline), "out");
   gst_element_set_state(pipeline, GST_STATE_PLAYING);
-  bool open = send(out, "HTTP/1.0 200 OK\r\nContent-Type: multipart/x-mixed-replace; boundary=frame\r\n\r\n");
+  const std::string type = only_one ? "image/jpeg" : "multipart/x-mixed-replace; boundary=frame";
+  const std::string coding = setup.esp32 ? "Transfer-Encoding: chunked\r\n" : "";
+  bool open = send(out, "HTTP/1.1 200 OK\r\nContent-Type: " + type + "\r\n" + coding + "\r\n");
   while (open) {
     GstSample* sample = gst_app_sink_pull_sample(GST_APP_SINK(sink));
     std::string jpeg(gst_buffer_get_size(gst_sample_get_buffer(sample)), '\0');
     gst_buffer_extract(gst_sample_get_buffer(sample), 0, jpeg.data(), jpeg.size());
     gst_sample_unref(sample);
-    open = send(out, "--frame\r\nContent-Type: image/" + std::string{setup.misspelt ? "jpg" : "jpeg"} +
-                         "\r\nContent-Length: " + std::to_string(jpeg.size()) + "\r\n\r\n" + jpeg + "\r\n");
+    if (only_one) send(out, jpeg);
+    open = !only_one && send_part(out, jpeg);
   }
   gst_element_set_state(pipeline, GST_STATE_NULL);
   gst_object_unref(sink);
@@ -194,7 +207,9 @@ gboolean answer(GThreadedSocketService* /*service*/, GSocketConnection* client, 
   if (!admitted) {
     send(out, "HTTP/1.0 401 Unauthorized\r\nWWW-Authenticate: Basic realm=\"camera\"\r\nContent-Length: 0\r\n\r\n");
   } else if (request.starts_with("GET /video")) {
-    stream_jpegs(out);
+    send_jpegs(out, false);
+  } else if (request.starts_with("GET /snapshot")) {
+    send_jpegs(out, true);
   } else if (request.starts_with("GET / ")) {
     send(out, "HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n\r\n<html><body>Camera</body></html>");
   } else {
@@ -222,6 +237,7 @@ int main(int argc, char** argv) {
     setup.lossy |= word == "lossy";
     setup.fickle |= word == "fickle";
     setup.misspelt |= word == "misspelt";
+    setup.esp32 |= word == "esp32";
     setup.udp_only |= word == "udp-only";
     if (word.starts_with("password=")) setup.password = word.substr(std::strlen("password="));
   }

@@ -1,4 +1,4 @@
-#include "commands/common/feeder.hpp"
+#include "io/feed/feeder.hpp"
 
 #include <algorithm>
 #include <array>
@@ -7,12 +7,9 @@
 #include <iterator>
 #include <utility>
 
-#include "cli/console.hpp"
-#include "cli/signals.hpp"
-#include "commands/common/input.hpp"
 #include "io/frames/convert.hpp"
 
-namespace rpca::cli {
+namespace rpca::io {
 namespace {
 
 constexpr double kSmallClip = 64 << 20;  // bytes, decoded
@@ -34,67 +31,98 @@ std::optional<VideoFormat> format_of_model(const std::filesystem::path& path) {
 
 // Decoders give the same video in different formats: JPEG as RGB or as YUV, and YUV with or without its range. A model
 // that another release or the element saved must still fit, as long as that costs neither colour nor depth.
-io::VideoFrame in_format_of(const std::optional<VideoFormat>& model, const io::VideoFrame& frame) {
+VideoFrame in_format_of(const std::optional<VideoFormat>& model, const VideoFrame& frame) {
   const auto kind = [](const VideoFormat& format) {
     return std::array{format.width, format.height, format.pixel->component_count(), format.pixel->element_bytes()};
   };
   if (!model || kind(*model) != kind(frame.format())) return frame;
-  io::FrameInfo info = frame.info().as(model->pixel->name);
+  FrameInfo info = frame.info().as(model->pixel->name);
   if (!frame.info().is(ColourModel::kYuv)) info.format = *model;
-  io::VideoFrame result = convert(frame, info);
+  VideoFrame result = convert(frame, info);
   // A decoder that misses the range gives the same values, so they are not scaled.
   result.set_full_range(model->full_range);
   return result;
 }
 
+std::unique_ptr<Reader> unless_stopped(std::unique_ptr<Reader> reader) {
+  if (!reader) throw Stopped{};
+  return reader;
+}
+
 }  // namespace
 
-Feeder::Feeder(std::unique_ptr<io::Reader> input, Opener reopen, const Settings& settings)
-    : input_{std::move(input)},
-      reopen_{std::move(reopen)},
+VideoFrame read_picture(const ReadOptions& options, const FrameInfo& info) {
+  const std::optional<VideoFrame> frame = unless_stopped(open_reader(options))->next();
+  if (!frame) throw Stopped{};
+  return convert(*frame, info);
+}
+
+Feeder::Feeder(ReadOptions options, const Settings& settings, Opener open)
+    : options_{std::move(options)},
+      open_{std::move(open)},
       model_format_{format_of_model(settings.load_model)},
       session_{settings, {.read_picture = [this](const std::string& path, const VideoFormat& format) {
-                 io::FrameInfo wanted = info_;  // for its matrix
+                 FrameInfo wanted = info_;  // for its matrix
                  wanted.format = format;
-                 return Frame{format, read_picture(path, wanted).view()};
-               }}} {}
+                 const ReadOptions picture{.location = path, .stop = options_.stop, .warn = options_.warn};
+                 return Frame{format, read_picture(picture, wanted).view()};
+               }}} {
+  options_.threads = settings.threads;
+  ReadOptions own = options_;
+  if (own.on_packet) own.on_packet = [this](Packet packet) { take_packet(std::move(packet)); };
+  input_ = unless_stopped(open_(own));
+}
 
-Feeder::Feeder(const io::ReadOptions& options, const Settings& settings)
-    : Feeder{open_input(options), [options] { return reopen_input(options); }, settings} {}
+void Feeder::take_packet(Packet packet) {
+  // All that comes before --start is read while the input is opened.
+  if (!input_ && packet.is_key() && !packet.is_sound()) {
+    std::erase_if(packets_, [&](const Packet& early) { return !early.is_sound() || early.time < packet.time; });
+  }
+  packets_.push_back(std::move(packet));
+  // A second stream goes on while there are no frames.
+  if (input_ && input_->facts().live && held_.empty()) pass_on(std::exchange(packets_, {}));
+}
 
-std::optional<io::VideoFrame> Feeder::next() {
-  if (stop_requested()) return std::nullopt;
+void Feeder::pass_on(std::vector<Packet> packets) const {
+  for (Packet& packet : packets) options_.on_packet(std::move(packet));
+}
+
+std::optional<VideoFrame> Feeder::next() {
+  if (options_.stop()) return std::nullopt;
   if (held_.empty() && !hold_next()) {
+    pass_on(std::exchange(packets_, {}));
     if (damage_) std::rethrow_exception(std::exchange(damage_, nullptr));
     return std::nullopt;
   }
-  if (!session_.fits(held_.front().format())) begin(held_.front());
+  if (!session_.fits(held_.front().frame.format())) begin(held_.front().frame);
 
   while (session_.wants_preview()) {
-    const std::optional<io::VideoFrame> later = later_frame();
+    const std::optional<VideoFrame> later = later_frame();
     if (!later) break;
     preview(*later);
   }
   learning_ = false;
   if (session_.settings().lookahead == 0) scout_.reset();
 
-  if (stop_requested()) return std::nullopt;
-  io::VideoFrame frame = std::move(held_.front());
+  if (options_.stop()) return std::nullopt;
+  auto [frame, packets] = std::move(held_.front());
   held_.pop_front();
   if (previewed_ > 0) --previewed_;
-  return frame;
+  pass_on(std::move(packets));
+  return std::move(frame);
 }
 
-Session::Result Feeder::split(const io::VideoFrame& frame, const Outputs& outputs) {
+Session::Result Feeder::split(const VideoFrame& frame, const Outputs& outputs) {
+  session_.set_damaged(frame.damaged);
   Session::Result result = session_.split(frame.view(), frame.time, outputs);
-  if (!result.warning.empty()) warn(result.warning);
+  if (!result.warning.empty()) options_.warn(result.warning);
   return result;
 }
 
 std::vector<MotionEvent> Feeder::take_cut_events() { return std::exchange(cut_events_, {}); }
 
-void Feeder::begin(const io::VideoFrame& first) {
-  const io::InputFacts& facts = input_->facts();
+void Feeder::begin(const VideoFrame& first) {
+  const InputFacts& facts = input_->facts();
   const double bytes = facts.duration / first.duration * static_cast<double>(first.format().frame_bytes());
   scouting_ = facts.repeatable && !(bytes <= kSmallClip);
   info_ = first.info();
@@ -104,43 +132,50 @@ void Feeder::begin(const io::VideoFrame& first) {
                   .learns_first = !facts.live,
                   .holds_frames = !scouting_};
   std::ranges::copy(session_.begin(feed), std::back_inserter(cut_events_));
-  if (scouting_ && session_.wants_preview()) scout_ = reopen_();
+  if (!scouting_ || !session_.wants_preview()) return;
+  ReadOptions frames_only = options_;
+  frames_only.sound = false;
+  frames_only.warn = ReadOptions{}.warn;
+  frames_only.on_packet = nullptr;
+  scout_ = unless_stopped(open_(frames_only));
 }
 
 bool Feeder::hold_next() {
   if (input_ended_) return false;
-  std::optional<io::VideoFrame> frame;
+  std::optional<VideoFrame> frame;
   try {
     frame = input_->next();
-  } catch (const io::DamagedInput&) {
+  } catch (const DamagedInput&) {
     damage_ = std::current_exception();
   }
   input_ended_ = !frame;
-  if (frame) held_.push_back(in_format_of(model_format_, *frame));
+  if (frame) held_.push_back({in_format_of(model_format_, *frame), std::exchange(packets_, {})});
   return !input_ended_;
 }
 
-std::optional<io::VideoFrame> Feeder::later_frame() {
+std::optional<VideoFrame> Feeder::later_frame() {
   if (!scouting_) {
     const bool has_one = previewed_ < held_.size() || hold_next();
-    return has_one && session_.fits(held_[previewed_].format()) ? std::optional{held_[previewed_++]} : std::nullopt;
+    return has_one && session_.fits(held_[previewed_].frame.format()) ? std::optional{held_[previewed_++].frame}
+                                                                      : std::nullopt;
   }
   try {
-    const std::optional<io::VideoFrame> frame = scout_ ? scout_->next() : std::nullopt;
+    const std::optional<VideoFrame> frame = scout_ ? scout_->next() : std::nullopt;
     return frame ? std::optional{in_format_of(model_format_, *frame)} : std::nullopt;
-  } catch (const io::DamagedInput&) {
+  } catch (const DamagedInput&) {
     return std::nullopt;  // the first reader reports it when it gets there
   }
 }
 
-void Feeder::preview(const io::VideoFrame& frame) {
+void Feeder::preview(const VideoFrame& frame) {
+  session_.set_damaged(frame.damaged);
   try {
     session_.preview(frame.view(), frame.time);
   } catch (const std::invalid_argument& refusal) {
-    throw UsageError(refusal.what());
+    throw TooFarAhead(refusal.what());
   }
   if (learning_ && on_learning)
     on_learning(std::fmax(session_.learning_progress(), frame.time / input_->facts().duration));
 }
 
-}  // namespace rpca::cli
+}  // namespace rpca::io
