@@ -1,8 +1,11 @@
 #include "rpca/engine.hpp"
 
+#include <chrono>
+
 #include "engine/renderer.hpp"
 #include "engine/scene_keeper.hpp"
 #include "image/grid.hpp"
+#include "learn/damage_watch.hpp"
 #include "objects/object_finder.hpp"
 #include "objects/tracker.hpp"
 #include "objects/travel_judge.hpp"
@@ -44,21 +47,13 @@ class Engine::Impl : public Context {
     };
     const Observation seen = look();
     if (surveyed && scene.learner().absorb_ghosts_at_once(seen)) look_again();
-    const bool learns = !settings.freeze && !is_damaged;
+    const bool damaged = damage_watch_.is_damaged(seen, clock.now()) || is_damaged;
+    const bool learns = !settings.freeze && !damaged;
     report_.scene_change = learns && scene.follow_scene(frame, seen);
     if (report_.scene_change) look_again();
     if (seen.has_light_jumped()) judge.forget_travel();
 
-    const auto pieces = objects.find(seen, scene.learner().history(), settings.freeze);
-    report_.objects = objects.objects(seen.view.shift);
-    report_.coverage = total_area(report_.objects);
-    const bool calm = !is_damaged && is_calm(seen);
-    report_.reliable = calm && (settings.freeze || scene.learner().is_warm());
-    if (report_.scene_change) tracker.clear();
-    const Sight sight = !calm ? Sight::kNone : report_.reliable ? Sight::kClear : Sight::kDoubtful;
-    tracker.update(pieces, static_cast<float>(clock.frame_time()), sight);
-    tracker.report(settings, seen.view.shift, report_);
-
+    track(seen, damaged);
     workers.run([&] { renderer_.draw_objects(frame, seen, objects.zones(), outputs); });
 
     if (!learns) return report_;
@@ -79,8 +74,25 @@ class Engine::Impl : public Context {
   ObjectFinder objects{geometry.full};
   bool defers_updates = false;
   bool is_damaged = false;
+  std::chrono::duration<double> track_time{};
 
  private:
+  void track(const Observation& seen, bool damaged) {
+    const auto start = std::chrono::steady_clock::now();
+    const auto pieces = objects.find(seen, scene.learner().history(), settings.freeze);
+    report_.objects = objects.objects(seen.view.shift);
+    report_.coverage = total_area(report_.objects);
+    const bool calm = is_calm(seen) && !damaged;
+    report_.reliable = calm && (settings.freeze || scene.learner().is_warm());
+
+    if (report_.scene_change) tracker.clear();
+    const bool blind = is_damaged || (!calm && seen.in_doubt());
+    const Sight sight = blind ? Sight::kNone : report_.reliable ? Sight::kClear : Sight::kDoubtful;
+    tracker.update(pieces, static_cast<float>(clock.frame_time()), sight);
+    tracker.report(settings, seen.view.shift, report_);
+    track_time = std::chrono::steady_clock::now() - start;
+  }
+
   // An upset that lasts is no passing light, and must not silence the alarms for good.
   bool is_calm(const Observation& seen) {
     constexpr double kLongestUpset = 2;
@@ -88,6 +100,7 @@ class Engine::Impl : public Context {
     return !upset_since_ || clock.now() - *upset_since_ > kLongestUpset;
   }
 
+  DamageWatch damage_watch_{geometry.full.cell()};
   Renderer renderer_{geometry.full};
   std::optional<double> upset_since_;
   FrameReport report_;
@@ -105,7 +118,9 @@ const FrameReport& Engine::split(ConstFrameView frame, double time, const Output
 
 void Engine::draw_background(FrameView out) { impl_->draw_background(out); }
 
-void Engine::preview(ConstFrameView frame, double time) { impl_->scene.preview(frame, time); }
+void Engine::preview(ConstFrameView frame, double time) {
+  impl_->scene.preview(impl_->is_damaged ? ConstFrameView{} : frame, time);
+}
 
 void Engine::adjust(const Settings& settings) {
   validate(settings);
@@ -131,7 +146,13 @@ void Engine::reset() {
 void Engine::cancel() { impl_->workers.stop_job(); }
 Snapshot Engine::snapshot() const { return impl_->scene.snapshot(); }
 void Engine::restore(const Snapshot& snapshot) { impl_->scene.restore(snapshot); }
-EngineStats Engine::stats() const { return impl_->scene.stats(); }
+
+EngineStats Engine::stats() const {
+  EngineStats stats = impl_->scene.stats();
+  stats.track_seconds = impl_->track_time.count();
+  return stats;
+}
+
 const VideoFormat& Engine::format() const { return impl_->geometry.full.format(); }
 
 }  // namespace rpca

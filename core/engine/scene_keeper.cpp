@@ -26,6 +26,15 @@ void check_fit(const Snapshot& snapshot, const VideoFormat& format) {
   }
 }
 
+// Drops the shots from a cover on. Returns whether there was one.
+bool drop_covered(std::vector<Shot>& shots) {
+  CoverWatch watch;
+  const auto covered = [&](const Shot& shot) { return watch.is_covered(shot.picture.grid, shot.time); };
+  if (std::ranges::none_of(shots, covered)) return false;
+  std::erase_if(shots, [&](const Shot& shot) { return shot.time >= watch.lost_since(); });
+  return true;
+}
+
 }  // namespace
 
 Context::Context(const VideoFormat& format, const Settings& settings, Pacing pacing)
@@ -48,6 +57,7 @@ bool SceneKeeper::prepare(ConstFrameView frame) {
 
 void SceneKeeper::preview(ConstFrameView frame, double timestamp) {
   ++previews_ahead_;
+  if (!frame) return;
   const Settings& settings = context_.settings;
   if (!learner_) {
     follow_levels(frame);
@@ -96,6 +106,7 @@ void SceneKeeper::begin_from_survey(bool for_first_frame) {
   std::vector<Shot> shots = std::move(survey_->shots());
   Glimpses glimpses = survey_->take_glimpses();
   survey_.reset();
+  if (for_first_frame && drop_covered(shots)) glimpses = {};
   // However long the survey, the window must have room for what comes after `history`.
   const double squeeze = std::min(context_.settings.history / shots.back().time, 1.0);
   for (Shot& shot : shots) shot.time = context_.clock.now() + squeeze * shot.time;
@@ -171,14 +182,20 @@ bool SceneKeeper::recall_last_scene(ConstFrameView frame, const Observation& see
   constexpr float kClearlyLess = 0.7F;
   constexpr float kHardlyMore = 0.01F;
   constexpr float kMostLostTexture = 0.6F;
-  if (!last_scene_ || !seen.in_doubt() || !uses("recall")) return false;
+  // After a cover or a dazzle the model is blank, and much of any scene fits that.
+  constexpr float kMuch = 0.4F;
+  if (!last_scene_ || !(seen.in_doubt() || seen.found.coverage > kMuch) || !uses("recall")) return false;
   context_.workers.run([&] { analyse(scout(), frame, *last_scene_); });
   const Observation recalled = scout().last();
   const float enough = seen.is_out_of_reach() ? seen.found.coverage + kHardlyMore : kClearlyLess * seen.found.coverage;
   if (recalled.in_doubt() || recalled.light.lost_texture > kMostLostTexture || recalled.found.coverage > enough) {
     return false;
   }
-  Pyramid picture = last_scene_->draw({.coefficients = recalled.light.lighting.coefficients, .gain = {}});
+  // While the exposure settles the scene is too bright, and a picture in that light would be clipped for good.
+  Coefficients light = recalled.light.lighting.coefficients;
+  const float excess = std::max(light[0], 1.0F);
+  for (float& coefficient : light) coefficient /= excess;
+  Pyramid picture = last_scene_->draw({.coefficients = light, .gain = {}});
   last_scene_ = learner_->model();
   begin(std::move(picture));
   learner_->history().vouch(recalled.view.grid, 0);

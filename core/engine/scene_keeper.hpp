@@ -37,7 +37,7 @@ class SceneKeeper {
   /// Keeps the lit scene in mind when the lights go out.
   void mind_the_dark(const Observation& seen);
 
-  /// See Engine::preview().
+  /// See Engine::preview(). An empty frame only counts.
   void preview(ConstFrameView frame, double timestamp);
   /// Starts from all that was previewed, whichever scene the first frame showed. Returns false if nothing was.
   bool begin_from_whole_survey();

@@ -145,6 +145,14 @@ void CellHistory::vouch(const Frame& grid, float still_seconds) {
   held_ = 0;
 }
 
+bool CellHistory::has_stirred(cv::Point cell, const Frame& grid) const {
+  constexpr float kJustNow = 0.3F;
+  const auto moved = static_cast<float>(std::abs(grid.view().row(0, cell.y)[cell.x] - anchor_(cell)));
+  const float noise = static_cast<float>(noise_.luma(cell)) / kernels::kNoiseScale;
+  return static_cast<float>(still_(cell)) < kJustNow * kernels::kTimerScale ||
+         moved > kStillTolerance.base + kStillTolerance.noise_share * noise;
+}
+
 CellHistory::Reading CellHistory::read(cv::Point cell, const Observation& seen) const {
   const ConstFrameView frame = seen.view.grid.view();
   const auto distance = [&](ConstFrameView other) {
@@ -154,7 +162,8 @@ CellHistory::Reading CellHistory::read(cv::Point cell, const Observation& seen) 
     return static_cast<float>(levels);
   };
   const float from_background = distance(seen.light.background.view());
-  return {still(cell), static_cast<float>(proof_(cell)) / kernels::kTimerScale, held_(cell), from_background,
+  return {static_cast<float>(still_(cell)) / kernels::kTimerScale,
+          static_cast<float>(proof_(cell)) / kernels::kTimerScale, held_(cell), from_background,
           has_former_.at(cell) ? distance(former_.view()) : from_background};
 }
 

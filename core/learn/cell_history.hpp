@@ -43,7 +43,8 @@ class CellHistory {
 
   [[nodiscard]] const Noise& noise() const { return noise_; }
   [[nodiscard]] Reading read(cv::Point cell, const Observation& seen) const;
-  [[nodiscard]] float still(cv::Point cell) const { return static_cast<float>(still_(cell)) / kernels::kTimerScale; }
+  /// Whether a cell has changed in the last few lessons, or in the frame `grid` that no lesson has seen yet.
+  [[nodiscard]] bool has_stirred(cv::Point cell, const Frame& grid) const;
   [[nodiscard]] float held(cv::Point cell) const { return held_(cell); }
 
  private:

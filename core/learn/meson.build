@@ -1,1 +1,8 @@
-core_sources += files('cell_history.cpp', 'ghosts.cpp', 'learner.cpp', 'scene_watch.cpp')
+core_sources += files(
+  'cell_history.cpp',
+  'cover_watch.cpp',
+  'damage_watch.cpp',
+  'ghosts.cpp',
+  'learner.cpp',
+  'scene_watch.cpp',
+)

@@ -1,5 +1,6 @@
 #include "learn/scene_watch.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <opencv2/core.hpp>
 
@@ -9,13 +10,17 @@ namespace rpca {
 namespace {
 
 constexpr double kStillSeconds = 1;
+// Whoever sets off a light in the dark may soon be gone, so that waits only for a flash to pass.
+constexpr double kLitSeconds = 0.25;
+constexpr double kLitRatio = 3;
 // A scene that never keeps still, such as a crowd, is accepted after this long.
 constexpr double kLongestDoubt = 10;
 
 }  // namespace
 
 bool SceneWatch::is_new_scene(const Observation& seen, double now) {
-  if (!has_kept_still(seen, now) && !has_turned(seen, now)) return false;
+  if (!has_kept_still(seen, now) && !has_turned(seen, now) && !cover_watch_.is_covered(seen.view.grid, now))
+    return false;
   *this = {};
   return true;
 }
@@ -35,7 +40,11 @@ bool SceneWatch::has_kept_still(const Observation& seen, double now) {
     anchor_ = small;
     still_since_ = now;
   }
-  return now - still_since_ >= kStillSeconds || now - doubted_since_ >= kLongestDoubt;
+  const auto light_of = [black = black_of(seen.view.grid.format())](const cv::Mat1b& luma) {
+    return std::max(cv::mean(luma)[0] - black, 0.0) + kernels::kDark;
+  };
+  const bool is_lit = light_of(small) > kLitRatio * light_of(plane_of(seen.light.background));
+  return now - still_since_ >= (is_lit ? kLitSeconds : kStillSeconds) || now - doubted_since_ >= kLongestDoubt;
 }
 
 // A small turn is absorbed like shake, but leaves a strip of the frame that the model does not cover. Starting afresh

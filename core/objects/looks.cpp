@@ -14,6 +14,9 @@ constexpr int kRecoloured = 14;
 constexpr float kFlatSlope = 4;
 constexpr float kPrintSlope = 25;
 
+// 0 at `from` and 1 at `to`.
+float ramp(float value, float from, float to) { return std::clamp((value - from) / (to - from), 0.0F, 1.0F); }
+
 cv::Point2f slope_at(const Patch& patch, const FrameView& of, cv::Point quad) {
   const std::uint8_t* row = of.row(0, quad.y) + quad.x;
   const int above = of.row(0, std::max(quad.y - 1, 0))[quad.x];
@@ -23,6 +26,18 @@ cv::Point2f slope_at(const Patch& patch, const FrameView& of, cv::Point quad) {
 
 int difference_at(const Patch& patch, int plane, cv::Point quad) {
   return patch.frame.row(plane, quad.y)[quad.x] - patch.background.row(plane, quad.y)[quad.x];
+}
+
+// White light and snow take colour away, which is not counted.
+int new_colour_at(const Patch& patch, cv::Point quad) {
+  constexpr int kGrey = 128;
+  int levels = 0;
+  for (const int plane : {1, 2}) {
+    const int shown = patch.frame.row(plane, quad.y)[quad.x];
+    const int known = patch.background.row(plane, quad.y)[quad.x];
+    levels += std::abs(shown - std::clamp(shown, std::min(known, kGrey), std::max(known, kGrey)));
+  }
+  return levels;
 }
 
 // The mean of the steepest change that lies within a quad of the outline.
@@ -68,7 +83,7 @@ Looks::Looks(const Piece& piece) {
     ++samples;
     contrast += static_cast<float>(std::abs(luma));
     colour += static_cast<float>(chroma);
-    body += luma < -kDarker || chroma > kRecoloured + luma / 4 ? 1 : 0;
+    body += luma < -kDarker || new_colour_at(patch, quad) > kRecoloured + luma / 4 ? 1 : 0;
     const cv::Point2f own = slope_at(patch, patch.frame, quad);
     const cv::Point2f behind = slope_at(patch, patch.background, quad);
     shown += own.dot(own);
@@ -79,15 +94,30 @@ Looks::Looks(const Piece& piece) {
   crispness = outline_slope(piece) / (contrast / samples + 1);
   const float flat = samples * kFlatSlope * kFlatSlope;
   see_through = shared / std::sqrt((shown + flat) * (known + flat));
+  relit = shared / (known + flat);
   clarity = (contrast + colour) / samples / (piece.noise + 1);
   overwrite = std::sqrt(known / (shown + samples * kPrintSlope * kPrintSlope));
   const cv::Point2f diagonal{cv::Point{piece.blob.box.size()}};
   thickness = 2 * static_cast<float>(piece.blob.area) / diagonal.dot(diagonal);
 }
 
+float Looks::paleness() const { return ramp(body, 0.4F, 0.15F); }
+
+float Looks::print() const { return ramp(overwrite, 0.5F, 0.8F) * ramp(crispness, 1.2F, 1.7F); }
+
+// Only light, or only blurred, may well be a visitor at night. Both together are mostly something near the lens.
+float Looks::doubt() const {
+  const float pale = paleness();
+  const float soft = ramp(crispness, 0.6F, 0.35F);
+  const float sheer = ramp(see_through, 0.3F, 0.6F);
+  const float murky = ramp(clarity, 12, 4);
+  const float thin = ramp(thickness, 0.25F, 0.1F);
+  return std::min(0.3F * (pale + soft) + 0.4F * pale * (soft + thin) + 0.7F * (sheer + murky) + print(), 1.0F);
+}
+
 void Looks::blend(const Looks& other, float share) {
-  for (float Looks::* value :
-       {&Looks::body, &Looks::crispness, &Looks::see_through, &Looks::clarity, &Looks::thickness, &Looks::overwrite}) {
+  for (float Looks::* value : {&Looks::body, &Looks::crispness, &Looks::see_through, &Looks::relit, &Looks::clarity,
+                               &Looks::thickness, &Looks::overwrite}) {
     this->*value = std::lerp(this->*value, other.*value, share);
   }
 }

@@ -9,9 +9,8 @@
 namespace rpca {
 namespace {
 
-void read_history(const CellHistory& history, Piece& piece) {
+void read_history(const CellHistory& history, const Frame& grid, Piece& piece) {
   constexpr int kCells = 16;
-  constexpr float kJustNow = 0.3F;
   float cells = 0;
   float noise = 0;
   float stirred = 0;
@@ -19,7 +18,7 @@ void read_history(const CellHistory& history, Piece& piece) {
     const cv::Point cell = piece.patch->cell_of(quad);
     ++cells;
     noise += history.noise().luma(cell);
-    stirred += history.still(cell) < kJustNow ? 1 : 0;
+    stirred += history.has_stirred(cell, grid) ? 1 : 0;
   });
   piece.noise = noise / cells / kernels::kNoiseScale;
   piece.stirred = stirred / cells;
@@ -104,7 +103,7 @@ std::span<const Piece> ObjectFinder::find(const Observation& seen, const CellHis
   for (auto extent = extents_.begin(); Piece & piece : pieces_) {
     piece.runs = std::span{runs_}.subspan(extent->first, extent->second);
     ++extent;
-    read_history(history, piece);
+    read_history(history, seen.view.grid, piece);
     if (frozen) piece.stirred = 1;
   }
   return pieces_;

@@ -9,87 +9,113 @@ namespace {
 
 // Lengths are in quads or in sides, which are those of a square of the thing's area. Times are in seconds.
 constexpr float kLeastLooksGain = 0.1F;
-constexpr float kMemorySeconds = 8;
+constexpr float kMemorySeconds = 20;
+constexpr float kLatelySeconds = 0.25F;
+// The path is measured in legs of this length, so that the swing of limbs adds nothing to it.
 constexpr float kLegQuads = 1.5F;
+constexpr float kLegSides = 0.5F;
+constexpr float kLeastStride = 0.05F;
+// Among waves or leaves, a frame in which its area changes much leaves this share of its way.
+constexpr float kQuietLevels = 3;
 constexpr float kShapelessShare = 0.6F;
 
-// What a plain body has to show, and what the most doubtful thing has to.
-constexpr float kPlainSeconds = 0.1F;
-constexpr float kDoubtfulSeconds = 2.5F;
-constexpr float kPlainSides = 0.2F;
-constexpr float kDoubtfulSides = 1;
-constexpr float kPlainQuadsGone = 2;
-constexpr float kDoubtfulQuadsGone = 5;
-constexpr float kAmpleQuadsGone = 24;
-// In sides a second. A runner makes 7, and an insect near the lens seldom under 10.
-constexpr float kDoubtfulSpeed = 4;
-constexpr float kDirectness = 0.7F;
+/// What a thing has to show with no doubt, and with the most.
+struct Demand {
+  [[nodiscard]] float at(float doubt) const { return std::lerp(plain, doubtful, doubt); }
 
-// Shares of the frame.
+  float plain = 0;
+  float doubtful = 0;
+};
+constexpr Demand kSeconds{0.1F, 2.5F};
+constexpr Demand kStrides{1.5F, 5};
+constexpr Demand kSidesGone{0.2F, 1};
+constexpr Demand kQuadsGone{2, 10};
+constexpr float kAmpleQuadsGone = 24;
+constexpr float kDirectness = 0.7F;
+// Sides a second, times doubt. A runner makes 7, and an insect near the lens seldom under 10.
+constexpr float kFastestDoubtful = 4;
+constexpr float kFastestInWeather = 2.5F;
+constexpr float kPoorSightDoubt = 0.1F;
+
+// A plain body covers this share of the frame. A pale one needs more, except where one picture is all that there is.
 constexpr float kPlainShare = 0.0005F;
-constexpr float kPlainQuadsLarge = 30;
-constexpr float kPlainDoubt = 0.35F;
 constexpr float kPaleShare = 0.02F;
 constexpr float kPaleSnapshotShare = 0.002F;
+constexpr float kLeastPlainQuads = 30;
+constexpr float kPlainDoubt = 0.35F;
 constexpr float kPaleCrispness = 0.95F;
 // From this time between pictures on, a visitor may be in only one.
 constexpr float kSnapshotSeconds = 0.4F;
 
-// 0 at `from` and 1 at `to`.
-float ramp(float value, float from, float to) { return std::clamp((value - from) / (to - from), 0.0F, 1.0F); }
+// Above this share of the frame, what shows the ground through it is a beam, however it moves.
+constexpr float kBeamShare = 0.005F;
+// The first flakes come before there is a swarm. They are below this share of the frame, and fall.
+constexpr float kFlakeShare = 0.001F;
 
-float length_of(cv::Point2f way) { return std::sqrt(way.dot(way)); }
+float share_of(const Blob& blob, cv::Size frame) {
+  return static_cast<float>(blob.area) / static_cast<float>(frame.area());
+}
 
 }  // namespace
 
-void Probation::follow(const Blob& last, const Piece& piece, float seconds, cv::Size frame) {
+void Probation::follow(const Blob& last, const Piece& piece, bool stirs, float seconds, const Conditions& now) {
   ++frames_;
   seconds_ += seconds;
   looks_.blend(Looks{piece}, std::max(1 / static_cast<float>(frames_), kLeastLooksGain));
-  const float kept = std::exp(-seconds / kMemorySeconds);
-  const cv::Point2f step = step_between(last, piece.blob, frame);
-  strides_ = kept * strides_ + (step.dot(way_ + step) > 0 && length_of(step) > 0.05F ? 1 : 0);
-  way_ *= is_steady(last, piece.blob) ? kept : kShapelessShare;
-  way_ += step;
+  const float kept = 1 - gain_of(seconds, kMemorySeconds);
+  // A body that the edge cuts off, such as an arm or someone at the door, may never move both sides of its box.
+  const bool reaches_in = !is_pale() && touches_edge(piece.blob.box, now.frame) && is_steady(last, piece.blob);
+  cv::Point2f step = reaches_in ? piece.blob.centroid - last.centroid : step_between(last, piece.blob, now.frame);
+  if (!stirs) step = {};
+  was_large_ = was_large_ || share_of(piece.blob, now.frame) > kBeamShare;
+  velocity_ += (step / seconds - velocity_) * gain_of(seconds, kLatelySeconds);
+  strides_ = kept * strides_ + (step.dot(way_ + step) > 0 && length_of(step) > kLeastStride ? 1 : 0);
+  way_ = way_ * (is_steady(last, piece.blob) || piece.noise < kQuietLevels ? kept : kShapelessShare) + step;
   path_ *= kept;
   leg_ += step;
-  if (length_of(leg_) >= kLegQuads) path_ += length_of(std::exchange(leg_, {}));
+  if (length_of(leg_) >= std::max(kLegQuads, kLegSides * side_of(last))) path_ += length_of(std::exchange(leg_, {}));
+
+  // What an insect does, or does to something that it passes, earns nothing.
+  const float fastest = is_weather(last, now) ? kFastestInWeather : kFastestDoubtful;
+  const bool races = doubt(last, now) * length_of(velocity_) > fastest * side_of(last) && !is_plain(last, now);
+  if (races || has_run_into_something(last, piece.blob)) {
+    way_ = leg_ = {};
+    path_ = seconds_ = strides_ = 0;
+  }
 }
 
-// From 0 for a solid body in a quiet place, to 1.
-float Probation::doubt() const {
-  const float pale = paleness();
-  const float soft = ramp(looks_.crispness, 0.6F, 0.35F);
-  const float sheer = ramp(looks_.see_through, 0.3F, 0.6F);
-  const float murky = ramp(looks_.clarity, 7, 3);
-  const float thin = ramp(looks_.thickness, 0.25F, 0.1F);
-  const float print = ramp(looks_.overwrite, 0.55F, 0.9F);
-  return std::min(
-      0.3F * pale + (0.3F + 0.4F * pale) * soft + 0.7F * sheer + 0.7F * murky + 0.4F * pale * thin + 0.8F * print,
-      1.0F);
+bool Probation::is_weather(const Blob& blob, const Conditions& now) const {
+  const bool falls = velocity_.y > std::abs(velocity_.x) && share_of(blob, now.frame) < kFlakeShare;
+  return is_pale() && (falls || static_cast<float>(blob.area) <= now.swarm);
 }
 
-float Probation::paleness() const { return ramp(looks_.body, 0.4F, 0.15F); }
-
-bool Probation::is_plain(const Blob& blob, float frame_time, cv::Size frame) const {
-  const bool pale = paleness() > 0.5F;
-  const float share = !pale ? kPlainShare : frame_time >= kSnapshotSeconds ? kPaleSnapshotShare : kPaleShare;
-  return static_cast<float>(blob.area) >= std::max(kPlainQuadsLarge, share * static_cast<float>(frame.area())) &&
-         doubt() <= kPlainDoubt && (!pale || looks_.crispness >= kPaleCrispness);
+float Probation::doubt(const Blob& blob, const Conditions& now) const {
+  if (is_weather(blob, now)) return 1;
+  return std::min(looks_.doubt() + (now.sight == Sight::kClear ? 0 : kPoorSightDoubt), 1.0F);
 }
 
-bool Probation::is_passed(const Blob& blob, float frame_time, Sight sight, cv::Size frame) const {
-  const bool plain = sight == Sight::kClear && is_plain(blob, frame_time, frame);
-  if (frames_ == 1) return plain && frame_time >= kSnapshotSeconds;
-  const float doubt = std::min(this->doubt() + (sight == Sight::kClear ? 0 : 0.2F), 1.0F);
+bool Probation::is_airborne(const Blob& blob) const {
+  return is_pale() && (frames_ == 1 || length_of(velocity_) > kFastestInWeather * side_of(blob));
+}
+
+bool Probation::is_plain(const Blob& blob, const Conditions& now) const {
+  const float least = !is_pale() ? kPlainShare : now.seconds >= kSnapshotSeconds ? kPaleSnapshotShare : kPaleShare;
+  return static_cast<float>(blob.area) >= kLeastPlainQuads && share_of(blob, now.frame) >= least &&
+         doubt(blob, now) <= kPlainDoubt &&
+         (!is_pale() || (looks_.crispness >= kPaleCrispness && static_cast<float>(blob.area) > 2 * now.swarm));
+}
+
+bool Probation::is_passed(const Blob& blob, const Conditions& now) const {
+  const bool plain = now.sight == Sight::kClear && is_plain(blob, now);
+  if (frames_ == 1) return plain && now.seconds >= kSnapshotSeconds && !looks_.may_be_ghost();
   const float side = side_of(blob);
   const float gone = length_of(way_);
-  const float needed = std::clamp(side * std::lerp(kPlainSides, kDoubtfulSides, doubt),
-                                  std::lerp(kPlainQuadsGone, kDoubtfulQuadsGone, doubt), kAmpleQuadsGone);
   if (plain && gone >= side) return true;
-  return seconds_ >= std::lerp(kPlainSeconds, kDoubtfulSeconds, doubt) &&
-         gone >= std::max(needed, kDirectness * path_) && strides_ > 1.5F &&
-         doubt * gone <= kDoubtfulSpeed * side * std::min(seconds_, kMemorySeconds);
+  if (looks_.is_lit_ground() && was_large_) return false;
+  const float doubt = this->doubt(blob, now);
+  const float needed = std::clamp(side * kSidesGone.at(doubt), kQuadsGone.at(doubt), kAmpleQuadsGone);
+  return seconds_ >= kSeconds.at(doubt) && strides_ > kStrides.at(doubt) &&
+         gone >= std::max(needed, kDirectness * path_) && looks_.print() < 0.5F;
 }
 
 }  // namespace rpca

@@ -6,17 +6,16 @@ namespace rpca {
 namespace {
 
 constexpr int kSamplesEach = 48;
-constexpr float kRounds = 3;
+constexpr int kRounds = 3;
 // In a crowd the ellipses would cost the square of its size, and colour alone places its members.
 constexpr std::size_t kLargestGroup = 12;
-constexpr float kSearchSides = 0.25F;
+constexpr float kSearchSides = 0.2F;
 // Squared standard deviations: within the first a quad is an object's whoever else has it, and beyond the second never.
-constexpr float kOwn = 3.5F;
+constexpr float kOwn = 3;
 constexpr float kFarthest = 14;
-// A quad that no one has counts this many times, since it shows where someone has gone.
-constexpr float kUnclaimedWeight = 1.5F;
 constexpr float kTurnGain = 0.7F;
-constexpr float kFreeShare = 0.8F;
+constexpr float kOverlapDoubt = 0.7F;
+constexpr float kTouchingShare = 0.2F;
 
 struct Member {
   cv::Point2f centroid;
@@ -38,7 +37,7 @@ void claim(std::span<const cv::Point2f> quads, std::span<Member> members) {
       if (distances[i] < distances[nearest]) nearest = i;
     }
     if (owners == 0 && distances[nearest] < kFarthest) {
-      members[nearest].claimed.add(quad - members[nearest].centroid, kUnclaimedWeight);
+      members[nearest].claimed.add(quad - members[nearest].centroid, 1);
     }
     for (std::size_t i = 0; i < members.size(); ++i) {
       if (distances[i] >= kOwn) continue;
@@ -74,9 +73,13 @@ void share_out(const Piece& piece, std::span<Target* const> members, float secon
   }
   for (std::size_t i = 0; i < members.size(); ++i) {
     const Member& fit = fits[i];
-    members[i]->see_inside(piece, fit.centroid, fit.spread, seconds);
+    const float contested = fit.contested / std::max(fit.claimed.weight(), 1.0F);
+    // The more they overlap, the less the outline says about who is where.
+    const cv::Point2f expected = members[i]->centroid + members[i]->velocity * seconds;
+    const float belief = 1 - kOverlapDoubt * contested;
+    members[i]->see_inside(piece, expected + belief * (fit.centroid - expected), fit.spread, belief, seconds);
     // Those who only touch may grow and shrink as they go.
-    if (members.size() > 1 && fit.claimed.weight() >= 4 && fit.contested < (1 - kFreeShare) * fit.claimed.weight()) {
+    if (members.size() > 1 && fit.claimed.weight() >= 4 && contested < kTouchingShare) {
       members[i]->grow_towards(fit.claimed.spread(), seconds);
     }
   }

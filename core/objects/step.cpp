@@ -31,11 +31,16 @@ bool is_steady(const Blob& a, const Blob& b) {
   return more <= kSteadyGrowth * less + kSteadyQuads;
 }
 
+bool has_run_into_something(const Blob& last, const Blob& blob) {
+  constexpr int kSuddenGrowth = 4;
+  constexpr int kSpeckQuads = 16;
+  return blob.area > kSuddenGrowth * last.area + kSpeckQuads;
+}
+
 cv::Point2f step_between(const Blob& last, const Blob& blob, cv::Size frame) {
   const cv::Rect from = last.box;
-  const cv::Rect interior{1, 1, frame.width - 2, frame.height - 2};
   // A walker's limbs swing the sides of the box to and fro, but hardly the centroid.
-  if (is_steady(last, blob) && (blob.box & interior) == blob.box) return blob.centroid - last.centroid;
+  if (is_steady(last, blob) && !touches_edge(blob.box, frame)) return blob.centroid - last.centroid;
   const cv::Rect to = blob.box;
   return {common_step({from.x, from.br().x}, {to.x, to.br().x}, frame.width, blob.proven),
           common_step({from.y, from.br().y}, {to.y, to.br().y}, frame.height, blob.proven)};

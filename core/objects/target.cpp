@@ -11,6 +11,7 @@ namespace {
 constexpr float kVelocitySeconds = 0.25F;
 constexpr float kSharedVelocitySeconds = 0.6F;
 constexpr float kHiddenVelocitySeconds = 1.5F;
+constexpr float kWholeSizeSeconds = 0.25F;
 constexpr float kSizeSeconds = 0.5F;
 constexpr float kColourSeconds = 1;
 constexpr float kSharedSizeSeconds = 1;
@@ -21,12 +22,23 @@ constexpr float kSharedDeviations = 2;
 // A view that is this much smaller or larger than usual is a part, or more than the object.
 constexpr float kWholeShare = 0.75F;
 
-// It has left its resting place after this many sides, or quads, if this share of it changed meanwhile.
+// It takes a blob of this many times its area for its own only after this long, and one of far more only if that stirs.
+constexpr float kEngulfed = 1.7F;
+constexpr float kEngulfedSeconds = 0.7F;
+constexpr float kSwamped = 6;
+constexpr float kEnteringSeconds = 1;
+constexpr float kEnteringGrowth = 1.05F;
+constexpr float kStaySeconds = 2;
+constexpr float kRestlessLevels = 6;
+constexpr float kSceneryDoubt = 0.6F;
+
+// It has left its resting place after this many sides, or quads, if this share of it has changed lately.
 constexpr float kRestSides = 0.08F;
 constexpr float kRestQuads = 1;
 constexpr float kStirredShare = 0.1F;
+constexpr float kCalmSeconds = 1;
 
-float gain_of(float seconds, float memory) { return seconds / (seconds + memory); }
+bool is_alike(float a, float b) { return std::min(a / b, b / a) > kWholeShare; }
 
 Blob joined(std::span<const Piece* const> pieces) {
   Blob whole{.box = {}, .proven = true};
@@ -65,6 +77,7 @@ Target::Target(std::span<const Piece* const> pieces)
       centroid{last.centroid},
       origin{centroid},
       area{static_cast<float>(last.area)},
+      full_area{area},
       size{box.size()},
       spread{spread_of(pieces, centroid)},
       appearance{pieces, centroid},
@@ -79,6 +92,7 @@ Target Target::narrowed_to(std::span<const Piece* const> pieces) const {
   part.origin += origin - centroid;
   part.age = age;
   part.alone = alone;
+  part.is_entering = false;
   return part;
 }
 
@@ -90,24 +104,36 @@ void Target::grow_towards(const Spread& seen, float seconds) {
   area *= extent() / before;
 }
 
+bool Target::is_engulfed_by(const Piece& piece) const {
+  if (probation || is_entering) return false;
+  const float growth =
+      static_cast<float>(piece.blob.area) / std::max(area, shared > 0 ? 0 : static_cast<float>(last.area));
+  return growth > kEngulfed && alone > kEngulfedSeconds && shared < kEngulfedSeconds;
+}
+
 void Target::move(cv::Point2f step, float seconds, float gain) { velocity += (step / seconds - velocity) * gain; }
 
-void Target::see(std::span<const Piece* const> pieces, float seconds, cv::Size frame) {
+void Target::see(std::span<const Piece* const> pieces, const Conditions& now) {
+  const float seconds = now.seconds;
   const Blob blob = joined(pieces);
+  const auto last_quads = static_cast<float>(last.area);
   const float since = unseen + seconds;
   const float youth = seconds / (alone + seconds);
-  if (probation) probation->follow(last, *pieces.front(), since, frame);
+  note_calm(*pieces.front(), seconds);
+  if (probation) probation->follow(last, *pieces.front(), calm < kCalmSeconds, since, now);
   if (shared == 0) {
-    move(step_between(last, blob, frame), since, std::max(gain_of(seconds, kVelocitySeconds), youth));
+    move(step_between(last, blob, now.frame), since, std::max(gain_of(seconds, kVelocitySeconds), youth));
   }
+  is_scenery = shared > 0 && static_cast<float>(blob.area) > kSwamped * area && pieces.front()->stirred < kStirredShare;
   last = blob;
   centroid = blob.centroid;
   const Spread seen = spread_of(pieces, centroid);
   box = cv::Rect2f{blob.box} & box_around(centroid, seen, kBoxDeviations);
 
   const auto quads = static_cast<float>(blob.area);
-  const bool whole = probation || std::min(quads / area, area / quads) > kWholeShare;
-  const float gain = probation ? 0.5F : std::max(gain_of(seconds, kSizeSeconds), youth);
+  const bool whole = probation || is_alike(quads, area) || (shared == 0 && is_alike(quads, last_quads) && was_whole);
+  was_whole = whole;
+  const float gain = probation ? 0.5F : std::max(gain_of(seconds, whole ? kWholeSizeSeconds : kSizeSeconds), youth);
   area += (quads - area) * gain;
   size += (box.size() - size) * gain;
   spread.blend(seen, whole ? kWholeGain : gain);
@@ -118,11 +144,29 @@ void Target::see(std::span<const Piece* const> pieces, float seconds, cv::Size f
   age += seconds;
   alone += seconds;
   unseen = shared = superfluous = 0;
-  note_rest(pieces.front()->stirred, seconds);
+  note_rest(seconds);
+  if (!probation) check_stay(*pieces.front(), seconds);
+
+  const bool cut_off = touches_edge(blob.box, now.frame);
+  is_entering = is_entering && cut_off && (age < kEnteringSeconds || quads > kEnteringGrowth * area);
+  full_area = cut_off ? std::max(full_area, quads) : quads;
 }
 
-void Target::see_inside(const Piece& piece, cv::Point2f place, const Spread& turned, float seconds) {
-  move(place - centroid, seconds, gain_of(seconds, kSharedVelocitySeconds));
+// A visitor who passes a clock or a bush must not leave his track there, to keep an event open for ever.
+void Target::check_stay(const Piece& piece, float seconds) {
+  stay += seconds;
+  if (length_of(centroid - abode) > side()) {
+    abode = centroid;
+    stay = 0;
+  }
+  if (stay < kStaySeconds) return;
+  stay = 0;
+  const Looks looks{piece};
+  is_scenery = is_scenery || looks.print() > 0.5F || (piece.noise > kRestlessLevels && looks.doubt() > kSceneryDoubt);
+}
+
+void Target::see_inside(const Piece& piece, cv::Point2f place, const Spread& turned, float belief, float seconds) {
+  move(place - centroid, seconds, belief * gain_of(seconds, kSharedVelocitySeconds));
   centroid = place;
   spread = turned;
   box = box_around(centroid, spread, kSharedDeviations);
@@ -130,7 +174,8 @@ void Target::see_inside(const Piece& piece, cv::Point2f place, const Spread& tur
   age += seconds;
   shared += seconds;
   unseen = 0;
-  note_rest(piece.stirred, seconds);
+  note_calm(piece, seconds);
+  note_rest(seconds);
 }
 
 void Target::miss(float seconds) {
@@ -141,17 +186,15 @@ void Target::miss(float seconds) {
   unseen += seconds;
 }
 
+void Target::note_calm(const Piece& piece, float seconds) {
+  calm = piece.stirred >= kStirredShare ? 0 : calm + seconds;
+}
+
 // The mask of a still object may flicker, and light may pass over it. Only both at once are motion.
-void Target::note_rest(float stirred, float seconds) {
+void Target::note_rest(float seconds) {
   rest += seconds;
-  const cv::Point2f gone = centroid - resting_place;
-  const float leeway = std::max(kRestQuads, kRestSides * side());
-  stirs = stirs || stirred >= kStirredShare;
-  if (gone.dot(gone) < leeway * leeway) {
-    if (rest > 1 && stirred < kStirredShare) stirs = false;
-    return;
-  }
-  if (stirs) rest = 0;
+  if (length_of(centroid - resting_place) < std::max(kRestQuads, kRestSides * side())) return;
+  if (calm < kCalmSeconds) rest = 0;
   resting_place = centroid;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "linalg/quantile.hpp"
 #include "objects/object_finder.hpp"
 #include "objects/sharing.hpp"
 #include "objects/step.hpp"
@@ -17,20 +18,19 @@ constexpr float kLeewaySidesASecond = 1;
 constexpr float kMostLeewaySides = 1;
 constexpr float kNewLeewaySides = 0.6F;
 // What a pairing costs beside 1 for no overlap: for twice the area, for these levels of colour, and for being hidden.
-constexpr float kAreaCost = 0.15F;
-constexpr float kColourLevels = 120;
+constexpr float kAreaCost = 0.1F;
+constexpr float kColourLevels = 80;
 constexpr float kHiddenCost = 0.15F;
 constexpr float kMostCost = 1.5F;
 constexpr float kSpeckShare = 0.15F;
 
 // An object is inside a blob, and a fragment inside an object, if this share of its box is.
 constexpr float kInsideBlob = 0.45F;
+constexpr float kRoomWeight = 0.4F;
+constexpr float kLeastRoom = 0.5F;
 constexpr float kInsideObject = 0.6F;
 // Fragments may make a box this much wider or higher than usual.
 constexpr float kFragmentGrowth = 1.25F;
-// A blob that is suddenly this many times an object's area holds something else too, for this long at most.
-constexpr float kEngulfed = 1.7F;
-constexpr float kEngulfedSeconds = 0.7F;
 constexpr float kInStep = 0.3F;
 constexpr float kYoungSeconds = 0.7F;
 constexpr float kSuperfluousShare = 1.15F;
@@ -47,6 +47,11 @@ constexpr float kReturnLevels = 50;
 constexpr float kLeapSides = 25;
 constexpr float kLeapLevels = 30;
 constexpr std::size_t kMostLeapers = 32;
+// This many airborne things are a swarm, which takes in what is up to this many times as large as most of them.
+constexpr float kSwarm = 3;
+constexpr float kSwarmAreas = 2.5F;
+constexpr float kSwarmRiseSeconds = 0.2F;
+constexpr float kSwarmFallSeconds = 8;
 
 cv::Rect2f grown(cv::Rect2f box, float by) { return box - cv::Point2f{by, by} + cv::Size2f{2 * by, 2 * by}; }
 
@@ -60,11 +65,30 @@ float leeway_of(const Target& target) {
   return kLeewayQuads + target.side() * std::min(sides, kMostLeewaySides);
 }
 
+// The one that `found` is, after a time out of sight in which it did not go as expected.
+Target* find_among(std::span<Target* const> lost, const Target& found) {
+  Target* best = nullptr;
+  float least = 1;
+  for (Target* other : lost) {
+    const float distance =
+        std::min(length_of(found.centroid - other->centroid), length_of(found.origin - other->last.centroid));
+    const float far = distance / (other->side() * (kReturnSides + kReturnSidesASecond * other->unseen));
+    if (other->id == 0 || far >= least) continue;
+    const float cost = std::max({far, colour_distance(other->colours, found.colours) / kReturnLevels,
+                                 area_misfit(other->area, found.area) / 2});
+    if (cost >= least) continue;
+    least = cost;
+    best = other;
+  }
+  return best;
+}
+
 }  // namespace
 
 void Tracker::update(std::span<const Piece> pieces, float seconds, Sight sight) {
   pieces_ = sight == Sight::kNone ? std::span<const Piece>{} : pieces;
-  seconds_ = seconds;
+  now_.seconds = seconds;
+  now_.sight = sight;
   nearby_.clear();
   for (const Piece& piece : pieces_) nearby_.add(piece.blob.box);
   piece_of_.assign(targets_.size(), kNone);
@@ -78,7 +102,7 @@ void Tracker::update(std::span<const Piece> pieces, float seconds, Sight sight) 
   pair_up(false);
   pair_leapers();
   follow_targets();
-  admit(sight);
+  admit();
   std::erase_if(targets_, [&](const Target& target) { return has_ended(target); });
 }
 
@@ -88,7 +112,7 @@ void Tracker::pair_up(bool trusted) {
     const Target& target = targets_[t];
     if (target.is_trusted() != trusted) continue;
     const float leeway = leeway_of(target) / 2;
-    const cv::Rect2f expected = grown(target.expected(seconds_), leeway);
+    const cv::Rect2f expected = grown(target.expected(now_.seconds), leeway);
     nearby_.for_each_near(grown(expected, leeway + 1), [&](int p) {
       const Blob& blob = pieces_[p].blob;
       const cv::Rect2f box = grown(blob.box, leeway);
@@ -111,7 +135,7 @@ void Tracker::pair_leapers() {
   for (int t = 0; t < std::ssize(targets_) && leapers.size() < kMostLeapers; ++t) {
     const Target& target = targets_[t];
     if (piece_of_[t] != kNone || target.unseen > 0) continue;
-    if (target.is_trusted() ? kLeapSides * seconds_ > 3 : target.probation->is_plain(target.last, seconds_, frame_))
+    if (target.is_trusted() ? kLeapSides * now_.seconds > 3 : target.probation->is_plain(target.last, now_))
       leapers.push_back(t);
   }
   for (int p = 0; p < std::ssize(pieces_); ++p) {
@@ -119,10 +143,12 @@ void Tracker::pair_leapers() {
     const Blob& blob = pieces_[p].blob;
     for (const int t : leapers) {
       const Target& target = targets_[t];
-      const auto distance = static_cast<float>(cv::norm(blob.centroid - target.centroid - target.velocity * seconds_));
-      const float far = distance / (target.side() * (1 + kLeapSides * seconds_));
+      const auto distance =
+          static_cast<float>(cv::norm(blob.centroid - target.centroid - target.velocity * now_.seconds));
+      const float far = distance / (target.side() * (1 + kLeapSides * now_.seconds));
       const float unlike = colour_distance(target.colours, colours_[p]) / kLeapLevels;
-      if (far < 1 && unlike < 1 && is_steady(target.last, blob)) pairs_.push_back({far + unlike / 2, t, p});
+      if (far < 1 && unlike < 1 && area_misfit(target.area, static_cast<float>(blob.area)) < 1)
+        pairs_.push_back({far + unlike / 2, t, p});
     }
   }
   take_cheapest_pairs();
@@ -139,22 +165,29 @@ void Tracker::take_cheapest_pairs() {
 
 void Tracker::join_blobs() {
   guests_.clear();
+  spare_.clear();
+  for (auto owner = owner_of_.begin(); const Piece& piece : pieces_) {
+    spare_.push_back(static_cast<float>(piece.blob.area) - (*owner == kNone ? 0 : targets_[*owner].area));
+    ++owner;
+  }
   for (int t = 0; t < std::ssize(targets_); ++t) {
     const Target& target = targets_[t];
     if (!target.is_trusted() || piece_of_[t] != kNone) continue;
-    const cv::Rect2f expected = target.expected(seconds_);
+    const cv::Rect2f expected = target.expected(now_.seconds);
     float best = kInsideBlob;
     nearby_.for_each_near(expected, [&](int p) {
-      const float share = share_inside(expected, pieces_[p].blob.box);
-      if (share <= best) return;
+      // Whether the blob is large enough to hold it too.
+      const float room = std::clamp(spare_[p] / target.area, 0.0F, 1.0F);
+      const float inside = share_inside(expected, pieces_[p].blob.box);
       // What is out of sight is not found again in anyone who passes the place.
-      const float room =
-          static_cast<float>(pieces_[p].blob.area) - (owner_of_[p] == kNone ? 0 : targets_[owner_of_[p]].area);
-      if (target.unseen > 0 && room < target.area / 2) return;
-      best = share;
-      piece_of_[t] = p;
+      if (inside == 0 || (target.unseen > 0 && room < kLeastRoom)) return;
+      if (const float fit = inside + kRoomWeight * room; fit > best) {
+        best = fit;
+        piece_of_[t] = p;
+      }
     });
     if (piece_of_[t] == kNone) continue;
+    spare_[piece_of_[t]] -= target.area;
     if (int& owner = owner_of_[piece_of_[t]]; owner == kNone) {
       owner = t;
     } else {
@@ -170,7 +203,7 @@ void Tracker::gather_fragments() {
   for (int t = 0; t < std::ssize(targets_); ++t) {
     if (piece_of_[t] == kNone) continue;
     const Target& target = targets_[t];
-    const cv::Rect2f expected = grown(target.expected(seconds_), kLeewayQuads);
+    const cv::Rect2f expected = grown(target.expected(now_.seconds), kLeewayQuads);
     const cv::Rect2f usual = grown({middle_of(expected) - cv::Point2f{target.size} / 2, target.size}, kLeewayQuads);
     cv::Rect2f whole = pieces_[piece_of_[t]].blob.box;
     const cv::Size2f largest{std::max(whole.width, kFragmentGrowth * target.size.width + 1),
@@ -196,7 +229,7 @@ void Tracker::follow_targets() {
     Target& target = targets_[t];
     const int p = piece_of_[t];
     if (p == kNone) {
-      target.miss(seconds_);
+      target.miss(now_.seconds);
       continue;
     }
     own = {&pieces_[p]};
@@ -206,14 +239,11 @@ void Tracker::follow_targets() {
     for (const auto& guest : std::ranges::equal_range(guests_, p, {}, &std::pair<int, int>::first)) {
       members.push_back(&targets_[guest.second]);
     }
-    const bool engulfed =
-        target.is_trusted() && target.alone > kEngulfedSeconds &&
-        target.shared<kEngulfedSeconds&& static_cast<float>(pieces_[p].blob.area)> kEngulfed * target.area;
-    if (members.size() > 1 || engulfed) {
-      share_out(pieces_[p], members, seconds_);
+    if (members.size() > 1 || target.is_engulfed_by(pieces_[p])) {
+      share_out(pieces_[p], members, now_.seconds);
       if (members.size() > 1) note_superfluous(pieces_[p], members);
     } else {
-      target.see(own, seconds_, frame_);
+      target.see(own, now_);
       if (target.is_trusted()) part(target, own, born);
     }
   }
@@ -228,59 +258,64 @@ void Tracker::note_superfluous(const Piece& piece, std::span<Target* const> memb
   const bool in_step = cv::norm(weakest.velocity - oldest.velocity) < kInStep * cv::norm(oldest.velocity);
   const bool needless = static_cast<float>(piece.blob.area) < kSuperfluousShare * largest.area ||
                         (weakest.alone < kYoungSeconds && in_step);
-  weakest.superfluous = std::max(weakest.superfluous + (needless ? seconds_ : -seconds_), 0.0F);
+  weakest.superfluous = std::max(weakest.superfluous + (needless ? now_.seconds : -now_.seconds), 0.0F);
 }
 
 void Tracker::part(Target& target, std::span<const Piece* const> pieces, std::vector<Target>& born) {
   const cv::Rect box = target.last.box;
-  const std::optional<int> gap = target.parting.update(pieces, box, seconds_);
+  const std::optional<int> gap = target.parting.update(pieces, box, now_.seconds);
   if (!gap) return;
   born.push_back(target.narrowed_to(Slice{pieces, {*gap, box.br().x}}.pieces()));
   born.back().id = ++last_id_;
   target = target.narrowed_to(Slice{pieces, {box.x, *gap}}.pieces());
 }
 
-void Tracker::admit(Sight sight) {
+// One drop looks like a far visitor in a pale coat. Many at once, frame after frame, are weather.
+void Tracker::measure_swarm() {
+  areas_.clear();
+  for (const Target& target : targets_) {
+    if (!target.is_trusted() && target.unseen == 0 && target.probation->is_airborne(target.last)) {
+      areas_.push_back(target.area);
+    }
+  }
+  const auto count = static_cast<float>(areas_.size());
+  airborne_ += (count - airborne_) * gain_of(now_.seconds, count > airborne_ ? kSwarmRiseSeconds : kSwarmFallSeconds);
+  if (airborne_ < kSwarm) {
+    now_.swarm = 0;
+  } else if (!areas_.empty()) {
+    const float area = kSwarmAreas * quantile_of(areas_, 0.8);
+    now_.swarm += (area - now_.swarm) * (area > now_.swarm ? 0.5F : gain_of(now_.seconds, kSwarmFallSeconds));
+  }
+}
+
+void Tracker::admit() {
   for (int p = 0; p < std::ssize(pieces_); ++p) {
     if (owner_of_[p] == kNone) targets_.emplace_back(std::array{&pieces_[p]});
   }
+  measure_swarm();
+  std::vector<Target*> lost;
+  for (Target& target : targets_) {
+    if (target.is_trusted() && target.unseen > 0) lost.push_back(&target);
+  }
   for (Target& target : targets_) {
     if (target.is_trusted() || target.unseen > 0) continue;
-    if (!target.probation->is_passed(target.last, seconds_, sight, frame_)) continue;
+    if (!target.probation->is_passed(target.last, now_)) continue;
     target.probation.reset();
-    if (Target* lost = find_lost(target)) {
-      target.id = std::exchange(lost->id, 0);
-      target.age = lost->age;
-      target.origin = lost->origin;
+    if (Target* same = find_among(lost, target)) {
+      target.id = std::exchange(same->id, 0);
+      target.age = same->age;
+      target.origin = same->origin;
     } else {
       target.id = ++last_id_;
     }
   }
 }
 
-Target* Tracker::find_lost(const Target& found) {
-  Target* best = nullptr;
-  float least = 1;
-  for (Target& lost : targets_) {
-    if (lost.id == 0 || lost.unseen == 0) continue;
-    const auto distance = static_cast<float>(
-        std::min(cv::norm(found.centroid - lost.centroid), cv::norm(found.origin - lost.last.centroid)));
-    const float far = distance / (lost.side() * (kReturnSides + kReturnSidesASecond * lost.unseen));
-    const float cost = std::max(
-        {far, colour_distance(lost.colours, found.colours) / kReturnLevels, area_misfit(lost.area, found.area) / 2});
-    if (cost >= least) continue;
-    least = cost;
-    best = &lost;
-  }
-  return best;
-}
-
 bool Tracker::has_ended(const Target& target) const {
   if (!target.is_trusted()) return target.unseen > std::min(kCandidateGap, target.alone / 2);
-  if (target.id == 0 || target.superfluous > std::min(kLongestSuperfluous, target.alone / 2)) return true;
-  const cv::Rect interior{1, 1, frame_.width - 2, frame_.height - 2};
-  const bool at_edge = (target.last.box & interior) != target.last.box;
-  return target.unseen > (at_edge ? kEdgeGap : kLongestHiding);
+  if (target.id == 0 || target.is_scenery || target.superfluous > std::min(kLongestSuperfluous, target.alone / 2))
+    return true;
+  return target.unseen > (touches_edge(target.last.box, now_.frame) ? kEdgeGap : kLongestHiding);
 }
 
 void Tracker::report(const Settings& settings, Shift shift, FrameReport& report) const {
@@ -291,7 +326,9 @@ void Tracker::report(const Settings& settings, Shift shift, FrameReport& report)
     if (!target.is_trusted()) continue;
     const float quads = target.shared > 0 ? target.area : static_cast<float>(target.last.area);
     const Object object = in_pixels(target.box, quads, shift, pixels_);
-    if (target.unseen > 0 || object.width == 0 || object.area < settings.min_area || object.area > settings.max_area) {
+    const bool too_large =
+        settings.max_area < 1 && (target.is_entering || target.full_area > settings.max_area * now_.frame.area());
+    if (target.unseen > 0 || object.width == 0 || object.area < settings.min_area || too_large) {
       report.hidden.push_back(target.id);
       continue;
     }

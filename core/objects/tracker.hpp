@@ -13,7 +13,7 @@ namespace rpca {
 /// Gives the objects in the mask identities that outlast crossings, merges, posts and stops.
 class Tracker {
  public:
-  explicit Tracker(cv::Size pixels) : pixels_{pixels}, frame_{pixels / kQuad}, nearby_{frame_} {}
+  explicit Tracker(cv::Size pixels) : pixels_{pixels}, now_{.frame = pixels / kQuad}, nearby_{now_.frame} {}
 
   /// `seconds` have passed since the last frame.
   void update(std::span<const Piece> pieces, float seconds, Sight sight);
@@ -40,23 +40,25 @@ class Tracker {
   void follow_targets();
   void note_superfluous(const Piece& piece, std::span<Target* const> members) const;
   void part(Target& target, std::span<const Piece* const> pieces, std::vector<Target>& born);
-  void admit(Sight sight);
-  [[nodiscard]] Target* find_lost(const Target& found);
+  void measure_swarm();
+  void admit();
   [[nodiscard]] bool has_ended(const Target& target) const;
 
   cv::Size pixels_;
-  cv::Size frame_;
   std::vector<Target> targets_;
   std::int64_t last_id_ = 0;
+  float airborne_ = 0;  // how many drops or the like a frame has lately had
 
   // Of the present frame.
   std::span<const Piece> pieces_;
-  float seconds_ = 0;
+  Conditions now_;
   TileIndex nearby_;
   std::vector<Pair> pairs_;
+  std::vector<float> areas_;
   std::vector<Appearance::Colours> colours_;
   std::vector<int> piece_of_;                   // for each target
   std::vector<int> owner_of_;                   // for each piece
+  std::vector<float> spare_;                    // for each piece, the area that its targets do not account for
   std::vector<std::pair<int, int>> guests_;     // a piece, and a target besides its owner that is in it
   std::vector<std::pair<int, int>> fragments_;  // a target, and a piece besides its first
 };

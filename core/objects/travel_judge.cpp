@@ -40,9 +40,6 @@ constexpr float kUnsteadyShare = 0.5F;
 
 // A piece that splits off a traveller is one too, if it has this share of its area.
 constexpr double kKinShare = 0.25;
-// A traveller that grows this many times at once, and by more than a speck, has run into something else.
-constexpr int kSuddenGrowth = 4;
-constexpr int kSpeckQuads = 16;
 // How long a traveller may be missing. Any other blob may be for a share of its age, within these bounds.
 constexpr float kGapShare = 0.25F;
 constexpr float kLongestGap = 0.5F;
@@ -149,7 +146,7 @@ TravelJudge::Trail TravelJudge::continued(int index, const Blob& blob, float sec
   trail.follow(step_between(trail.blob, blob, frame_), seconds);
   trail.age += seconds;
   trail.frames = std::min(trail.frames + 1, 2 * kLeastFrames);
-  if (blob.area > kSuddenGrowth * trail.blob.area + kSpeckQuads) trail.forget_travel();
+  if (has_run_into_something(trail.blob, blob)) trail.forget_travel();
   return trail;
 }
 

@@ -12,6 +12,7 @@ namespace rpca::bench {
 [[nodiscard]] std::unique_ptr<cli::Command> accuracy_command();
 [[nodiscard]] std::unique_ptr<cli::Command> speed_command();
 [[nodiscard]] std::unique_ptr<cli::Command> median_command();
+[[nodiscard]] std::unique_ptr<cli::Command> tracking_command();
 
 /// Takes words with commas between them.
 [[nodiscard]] inline cli::Flag list_flag(std::string name, std::string help, std::vector<std::string>& target) {

@@ -10,6 +10,7 @@ int main(int argc, char** argv) {
     commands.push_back(rpca::bench::accuracy_command());
     commands.push_back(rpca::bench::speed_command());
     commands.push_back(rpca::bench::median_command());
+    commands.push_back(rpca::bench::tracking_command());
     commands.push_back(rpca::bench::latency_command());
     commands.push_back(rpca::bench::streams_command());
     commands.push_back(rpca::bench::soak_command());

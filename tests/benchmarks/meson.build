@@ -23,6 +23,7 @@ benchmarks += executable(
     'speed.cpp',
     'stage.cpp',
     'timing.cpp',
+    'tracking.cpp',
   ),
   cpp_args: '-DRPCA_PLUGIN_FOLDER="@0@"'.format(meson.project_build_root() / 'plugins'),
   dependencies: [

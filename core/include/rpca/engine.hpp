@@ -63,6 +63,7 @@ struct EngineStats {
   int samples = 0;
   int rank = 0;
   double solve_seconds = 0;  ///< wall time of the last model update
+  double track_seconds = 0;  ///< and of following the objects through the last frame
   double model_age = 0;      ///< stream time since the model in use was begun
   bool solving = false;      ///< an update is under way, for which snapshot() would wait
 };

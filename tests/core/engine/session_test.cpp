@@ -74,7 +74,10 @@ TEST(Session, ANewSizeEndsTheOpenEventAndKeepsTheZones) {
   Session session{settings_with([](Settings& s) { s.zones = "0,0,0.5,1"; })};
   std::vector<std::string_view> events;
   for (const int width : {160, 200}) {
-    const SyntheticScene scene{{.width = width, .fps = 10, .actors = {{.width = 0.4, .present = {3}}}}};
+    const SyntheticScene scene{
+        {.width = width,
+         .fps = 10,
+         .actors = {{.path = {{3, 0.5, 0.2}, {4, 0.5, 0.8}}, .width = 0.4, .contrast = -75, .present = {3}}}}};
     ASSERT_FALSE(session.fits(scene.format()));
     for (const MotionEvent& event : session.begin({scene.format()})) events.push_back(name(event.kind));
     Split split{scene.format()};
@@ -84,7 +87,8 @@ TEST(Session, ANewSizeEndsTheOpenEventAndKeepsTheZones) {
     }
     EXPECT_NEAR(score_mask(split.mask, scene.mask(39)).recall(), 0.5, 0.03) << width;
   }
-  EXPECT_EQ(events, (std::vector<std::string_view>{"motion-start", "motion-end", "motion-start"}));
+  EXPECT_EQ(events, (std::vector<std::string_view>{"motion-start", "object-start", "object-end", "motion-end",
+                                                   "motion-start", "object-start"}));
 }
 
 TEST(Session, UnusableZonesLeaveTheOldOnesAndTheOtherChangesStand) {

@@ -2,86 +2,13 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
-#include <functional>
 #include <opencv2/imgproc.hpp>
 
 #include "core/engine/playback.hpp"
-#include "support/planes.hpp"
+#include "core/engine/studio.hpp"
 
 namespace rpca::test {
 namespace {
-
-// Grey footage that is drawn frame by frame, for what a Script cannot say.
-class Studio {
- public:
-  /// Draws the frame at `time` over the set, and its objects into `truth`.
-  using Draw = std::function<void(double time, cv::Mat1f& picture, cv::Mat1b& truth)>;
-
-  Studio(cv::Size size, double texture, double fps, Draw draw, double noise = 1.5)
-      : engine_{{&pixel_format("GRAY8"), size.width, size.height, true}, {}}, fps_{fps}, draw_{std::move(draw)} {
-    cv::Mat1f coarse(size / 4);
-    random_.fill(coarse, cv::RNG::NORMAL, 120, texture);
-    cv::resize(coarse, set_, size, 0, 0, cv::INTER_CUBIC);
-    grain_.create(size + cv::Size{kGrainMargin, kGrainMargin});
-    random_.fill(grain_, cv::RNG::NORMAL, 0, noise);
-  }
-
-  struct Take {
-    MaskScore pixels;
-    ObjectScore objects;
-    int scene_changes = 0;
-  };
-
-  /// Plays on to `time`, and scores those frames.
-  Take until(double time) {
-    Take take;
-    Frame mask{engine_.format()};
-    for (; frames_ < std::lround(time * fps_); ++frames_) {
-      const cv::Point offset{random_.uniform(0, kGrainMargin), random_.uniform(0, kGrainMargin)};
-      cv::Mat1f picture = set_.clone();
-      cv::Mat1b truth(picture.size(), 0);
-      draw_(frames_ / fps_, picture, truth);
-      cv::Mat bytes;
-      cv::add(picture, grain_({offset, picture.size()}), bytes, cv::noArray(), CV_8U);
-      const Outputs outputs{.background = background_.view(), .foreground = {}, .mask = mask.view(), .residual = {}};
-      take.scene_changes += engine_.split(to_frame(bytes).view(), frames_ / fps_, outputs).scene_change ? 1 : 0;
-      const Frame labels = to_frame(truth);
-      take.pixels += score_mask(mask, labels);
-      take.objects += score_objects(mask, labels);
-    }
-    return take;
-  }
-
-  [[nodiscard]] PictureError background_error() const { return picture_error(background_, to_frame(cv::Mat1b{set_})); }
-
- private:
-  static constexpr int kGrainMargin = 64;
-
-  Engine engine_;
-  Frame background_{engine_.format()};
-  double fps_;
-  Draw draw_;
-  cv::RNG random_{1};
-  cv::Mat1f set_;
-  cv::Mat1f grain_;
-  int frames_ = 0;
-};
-
-void put(cv::Rect box, double level, cv::Mat1f& picture, cv::Mat1b& truth) {
-  box &= cv::Rect{{}, picture.size()};
-  if (box.empty()) return;
-  picture(box) = static_cast<float>(level);
-  truth(box) = 255;
-}
-
-// Adds `levels` inside an ellipse whose edge is blurred.
-void put_soft(cv::Point centre, cv::Size axes, double levels, double blur, cv::Mat1f& picture, cv::Mat1b& truth) {
-  cv::Mat1f shape(picture.size(), 0);
-  cv::ellipse(shape, centre, axes, 0, 0, 360, 1, cv::FILLED);
-  cv::GaussianBlur(shape, shape, {}, blur);
-  picture += levels * shape;
-  truth.setTo(255, shape > 0.5);
-}
 
 TEST(Small, FourPixelsASideAreFoundAtAnyPlaceInAFrameOfAnySize) {
   for (const cv::Size size : {cv::Size{320, 240}, {1920, 1080}, {3840, 2160}}) {
