@@ -15,22 +15,14 @@
 #include "engine/look_ahead.hpp"
 #include "engine/model_saver.hpp"
 #include "objects/track_ids.hpp"
-#include "rpca/model_file.hpp"
 #include "rpca/options.hpp"
 #include "rpca/zones.hpp"
+#include "storage/starting_model.hpp"
 
 namespace rpca {
 namespace {
 
 namespace fs = std::filesystem;
-
-// A service names one file for both, and that file does not exist before its first run.
-bool has_model_to_load(const Settings& settings) {
-  if (settings.load_model.empty()) return false;
-  return settings.save_model.empty() || fs::exists(settings.load_model) ||
-         fs::weakly_canonical(fs::absolute(settings.load_model)) !=
-             fs::weakly_canonical(fs::absolute(settings.save_model));
-}
 
 void require_access(const fs::path& path, int mode, std::string_view purpose, const std::string& name) {
   if (access(path.c_str(), mode) == 0) return;
@@ -91,7 +83,8 @@ class Session::Impl {
           1000 * now.solve_seconds, now.rank, now.samples);
     }
     const std::span<const MotionEvent> events = motion.update(report, time, settings);
-    return {report, events, saver.take_failure(), motion.at_best_frame(), motion.site()};
+    return {report, events, warning_.empty() ? saver.take_failure() : std::exchange(warning_, {}),
+            motion.at_best_frame(), motion.site()};
   }
 
   void adjust(const Settings& wanted) {
@@ -170,9 +163,11 @@ class Session::Impl {
   bool restore() {
     const VideoFormat& format = engine->format();
     Snapshot snapshot{format, {}};
-    if (has_model_to_load(settings)) {
+    StartingModel saved = load_starting_model(settings, format);
+    warning_ = saved.warning;
+    if (saved.snapshot) {
       log("starting from the model {}", settings.load_model);
-      snapshot = load_model(settings.load_model, format);
+      snapshot = std::move(*saved.snapshot);
     } else if (!settings.empty_scene.empty()) {
       log("starting from the picture {}", settings.empty_scene);
       snapshot.samples.push_back({0, read_picture(settings.empty_scene, format)});
@@ -187,6 +182,7 @@ class Session::Impl {
   std::mutex engine_lock_;  // held to replace the engine, and by cancel() to reach it
   Pacing pacing_ = Pacing::kFile;
   bool has_begun_ = false;
+  std::string warning_;  // for the next result
 };
 
 Session::Session(const Settings& settings, Host host) : impl_{std::make_unique<Impl>(settings, std::move(host))} {}

@@ -1,5 +1,6 @@
 #include "storage/file.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -24,10 +25,13 @@ void write_atomically(const std::filesystem::path& path, const std::function<voi
   const std::filesystem::path partial = target.string() + ".partial";
   flock(fileno(folder.get()), LOCK_EX);
   unlink(partial.c_str());
-  const FilePtr file{std::fopen(partial.c_str(), "wxe")};
+  constexpr mode_t kOwnerAndGroup = 0660;
+  const int descriptor = open(partial.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kOwnerAndGroup);
+  const FilePtr file{descriptor < 0 ? nullptr : fdopen(descriptor, "w")};
   if (!file) throw_file_error("write", path);
   try {
-    if (struct stat earlier{}; stat(target.c_str(), &earlier) == 0) fchmod(fileno(file.get()), earlier.st_mode);
+    if (struct stat earlier{}; stat(target.c_str(), &earlier) == 0)
+      fchmod(descriptor, earlier.st_mode & kOwnerAndGroup);
     write(file.get());
     if (std::fflush(file.get()) != 0 || fsync(fileno(file.get())) != 0 ||
         rename(partial.c_str(), target.c_str()) != 0) {

@@ -1,1 +1,1 @@
-core_sources += files('exif.cpp', 'file.cpp', 'model_file.cpp')
+core_sources += files('exif.cpp', 'file.cpp', 'model_file.cpp', 'starting_model.cpp')

@@ -142,8 +142,7 @@ std::uint32_t read_header(CheckedFile& in, const VideoFormat& format) {
   in.read(&header, sizeof header);
   in.read_checksum();
   if (const Header wanted = make_header(format, header.samples); std::memcmp(&header, &wanted, sizeof header) != 0) {
-    in.refuse(fmt::format("is for {}, and the video is {}; remove it to learn the scene anew", describe(header),
-                          describe(wanted)));
+    in.refuse(fmt::format("is for {}, and the video is {}", describe(header), describe(wanted)));
   }
   if (header.samples < 1 || header.samples > kMostStoredSamples) {
     in.refuse(fmt::format("has {} samples, outside 1..{}", header.samples, kMostStoredSamples));

@@ -51,7 +51,7 @@ class RPCA_API Session {
   struct Result {
     const FrameReport& report;
     std::span<const MotionEvent> events;
-    std::string warning;  ///< why a periodic save failed, which is no reason to stop
+    std::string warning;  ///< a periodic save failed, or a model file was set aside
     /// Whether this frame is the best so far of the motion that is open, as the one that raises motion-start is.
     bool is_best_frame = false;
     const Site& site;

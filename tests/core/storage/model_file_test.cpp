@@ -189,6 +189,16 @@ TEST_F(ModelFile, KeepsLinksAndPermissions) {
   EXPECT_EQ(fs::status(path).permissions(), fs::perms::owner_read | fs::perms::owner_write);
 }
 
+TEST_F(ModelFile, IsForItsOwnerAndGroupAlone) {
+  const mode_t usual = umask(022);
+  for (int round = 0; round < 2; ++round) {
+    save_model(numbered(small_video()), path);
+    EXPECT_EQ(fs::status(path).permissions(), static_cast<fs::perms>(0640));
+    fs::permissions(path, fs::perms::others_read, fs::perm_options::add);
+  }
+  umask(usual);
+}
+
 TEST_F(ModelFile, WhatIsNoFileIsRefusedWithoutWaiting) {
   ASSERT_EQ(mkfifo(path.c_str(), 0600), 0);
   for (const fs::path& odd : {path, folder, folder / "no" / "such"}) {
