@@ -9,6 +9,7 @@ foreach name : ['gstreamer-app-1.0', 'gstreamer-video-1.0']
 endforeach
 
 command_sources = files(
+  'cli/config.cpp',
   'cli/console.cpp',
   'cli/dispatch.cpp',
   'cli/flags.cpp',
@@ -42,7 +43,7 @@ libcommand = static_library(
   'command',
   command_sources,
   cpp_args: '-DRPCA_VERSION="@0@"'.format(meson.project_version()),
-  dependencies: [command_deps, cli11_dep],
+  dependencies: [command_deps, cli11_dep, dependency('tomlplusplus', include_type: 'system')],
 )
 command_dep = declare_dependency(link_with: libcommand, include_directories: '.', dependencies: command_deps)
 
@@ -56,3 +57,4 @@ custom_target(
   install_dir: get_option('mandir') / 'man1',
 )
 subdir('completion')
+subdir('service')

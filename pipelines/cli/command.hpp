@@ -17,6 +17,8 @@ struct Flag {
   std::function<void(const std::string&)> set;
   std::string default_text{};
   std::vector<std::string> choices{};
+  bool repeats = false;    ///< it may come several times
+  bool is_secret = false;  ///< only --config can set it, since all users of a machine see a command line
 };
 
 struct Usage {

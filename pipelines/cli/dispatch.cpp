@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/command.hpp"
+#include "cli/config.hpp"
 #include "cli/manual.hpp"
 
 namespace rpca::cli {
@@ -32,11 +33,19 @@ std::string describe_extras(const std::vector<std::string>& words) {
 }
 
 CLI::Option* add_value(CLI::App& app, const std::string& spelling, const Flag& flag) {
+  if (flag.repeats) {
+    return app
+        .add_option_function<std::vector<std::string>>(spelling,
+                                                       [&flag](const std::vector<std::string>& texts) {
+                                                         for (const std::string& text : texts) apply(flag, text);
+                                                       })
+        ->allow_extra_args(!spelling.starts_with("--"));
+  }
   return app.add_option_function<std::string>(spelling, [&flag](const std::string& text) { apply(flag, text); });
 }
 
 void add_flags(CLI::App& app, const Usage& usage) {
-  for (const Flag& argument : usage.arguments) add_value(app, argument.value_name, argument)->required();
+  for (const Flag& argument : usage.arguments) add_value(app, argument.value_name, argument);
   for (const Flag& flag : usage.flags) {
     if (!flag.value_name.empty()) {
       add_value(app, "--" + flag.name, flag);
@@ -46,11 +55,29 @@ void add_flags(CLI::App& app, const Usage& usage) {
   }
 }
 
+std::set<std::string> given_in(const CLI::App& app, const Usage& usage) {
+  std::set<std::string> names;
+  for (const Flag& argument : usage.arguments) {
+    if (app.count(argument.value_name) > 0) names.insert(argument.name);
+  }
+  for (const Flag& flag : usage.flags) {
+    if (app.count("--" + flag.name) > 0) names.insert(flag.name);
+  }
+  return names;
+}
+
 }  // namespace
 
 void dispatch(const Commands& commands, int argc, const char* const* argv) {
   std::vector<Usage> usages;
-  for (const auto& command : commands) usages.push_back(command->usage());
+  std::vector<std::string> config_files;
+  std::vector<Usage> with_secrets;
+  for (const auto& command : commands) {
+    Usage& usage = usages.emplace_back(with_secrets.emplace_back(command->usage()));
+    for (Flag& argument : usage.arguments) argument.repeats &= usage.arguments.size() == 1;
+    std::erase_if(usage.flags, [](const Flag& flag) { return flag.is_secret; });
+    usage.flags.push_back(config_flag(config_files));
+  }
 
   const std::string_view first = argc > 1 ? argv[1] : "";
   if (const auto page = top_level_page(first, usages)) {
@@ -76,7 +103,13 @@ void dispatch(const Commands& commands, int argc, const char* const* argv) {
   } catch (const CLI::ParseError& error) {
     throw UsageError(fmt::format("{}; see {} {} --help", error.what(), program_name(), first));
   }
-  commands[usage - usages.begin()]->run();
+  const auto index = usage - usages.begin();
+  const std::set<std::string> given = apply_config(config_files, with_secrets[index], given_in(app, *usage));
+  for (const Flag& argument : usage->arguments) {
+    if (given.contains(argument.name)) continue;
+    throw UsageError(fmt::format("{} is required; see {} {} --help", argument.value_name, program_name(), first));
+  }
+  commands[index]->run();
 }
 
 }  // namespace rpca::cli

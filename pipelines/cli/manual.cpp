@@ -14,7 +14,7 @@ constexpr std::size_t kHelpColumn = 28;
 
 std::string synopsis(const Usage& usage) {
   std::string text = program_name() + " " + usage.name;
-  for (const Flag& argument : usage.arguments) text += " " + argument.value_name;
+  for (const Flag& argument : usage.arguments) text += " " + argument.value_name + (argument.repeats ? "..." : "");
   return text + " [OPTIONS]";
 }
 
@@ -70,7 +70,9 @@ std::string man_page(std::span<const Usage> usages) {
   }
   return page + ".SH \"EXIT STATUS\"\n" + man_row("0", "The job is done.") +
          man_row("1", "The job failed, or the input was cut off or damaged.") +
-         man_row("2", "The command line is wrong.") + man_row("128 + N", "Signal N stopped the job before its end.") +
+         man_row("2", "The command line or a --config file is wrong.") +
+         man_row("77", "A camera or a server refused the login.") +
+         man_row("128 + N", "Signal N stopped the job before its end.") +
          ".SH \"SEE ALSO\"\n.BR gst\\-launch\\-1.0 (1),\n.B gst\\-inspect\\-1.0 rpca\n";
 }
 

@@ -27,13 +27,25 @@ Flag size_flag(io::ReadOptions& options) {
 }  // namespace
 
 Flag input_argument(io::ReadOptions& options) {
-  return text_flag("INPUT", "INPUT",
-                   "A video file, a folder of images, a pattern such as f%04d.png or '*.jpg', a URI, a camera device, "
-                   "or - for Y4M on standard input.",
-                   options.location);
+  Flag flag = text_flag("INPUT", "INPUT",
+                        "A video file, a folder of videos or of images, a pattern such as f%04d.png or '*.mp4', a .txt "
+                        "file that lists videos, a URI, a camera device, "
+                        "or - for Y4M on standard input. Several videos are one timeline.",
+                        options.location);
+  flag.repeats = true;
+  flag.set = [&options, set_first = flag.set](const std::string& text) {
+    if (options.location.empty() || text.empty()) return set_first(text);
+    // Said without the word, which may be a password.
+    if (options.location.find("://") != std::string::npos)
+      throw std::invalid_argument("there are too many arguments; an address must be the only INPUT");
+    options.more_locations.push_back(text);
+  };
+  return flag;
 }
 
 std::vector<Flag> input_flags(io::ReadOptions& options) {
+  Flag password = text_flag("password", "TEXT", "", options.password);
+  password.is_secret = true;
   return {
       time_flag("start", "Begin at this time: seconds, MM:SS or HH:MM:SS.", options.start),
       time_flag("end", "Stop before this time.", options.end),
@@ -42,6 +54,7 @@ std::vector<Flag> input_flags(io::ReadOptions& options) {
                   "the rate to ask of a V4L2 camera, and to poll a snapshot address at.",
                   options.frame_rate, 1e-5, 1e6),
       size_flag(options),
+      password,
       text_flag("password-file", "FILE", "Read the camera's password from this file, rather than from RPCA_PASSWORD.",
                 options.password_file),
       text_flag("certificate", "FILE",

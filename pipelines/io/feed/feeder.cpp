@@ -68,6 +68,7 @@ Feeder::Feeder(ReadOptions options, const Settings& settings, Opener open)
                  return Frame{format, read_picture(picture, wanted).view()};
                }}} {
   options_.threads = settings.threads;
+  options_.prefer_videos = true;
   ReadOptions own = options_;
   if (own.on_packet) own.on_packet = [this](Packet packet) { take_packet(std::move(packet)); };
   input_ = unless_stopped(open_(own));
@@ -137,6 +138,11 @@ void Feeder::begin(const VideoFrame& first) {
   frames_only.sound = false;
   frames_only.warn = ReadOptions{}.warn;
   frames_only.on_packet = nullptr;
+  if (facts.several) {
+    // The folder may hold this run's outputs by now.
+    frames_only.location = facts.files.front();
+    frames_only.more_locations.assign(facts.files.begin() + 1, facts.files.end());
+  }
   scout_ = unless_stopped(open_(frames_only));
 }
 

@@ -125,7 +125,7 @@ Address parse_address(std::string_view text, const std::string& password_file, c
     rest.erase(0, host);
   }
   if (address.password.empty() || address.password == kPlaceholder) {
-    address.password = password.empty() ? stored_password(password_file, variable) : password;
+    address.password = password.empty() || !password_file.empty() ? stored_password(password_file, variable) : password;
   }
 
   // Some cameras take "?pwd=..." or "/user=...&password=...".

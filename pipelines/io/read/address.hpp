@@ -22,8 +22,8 @@ struct Address {
 
 inline constexpr const char* kPasswordVariable = "RPCA_PASSWORD";
 
-/// Whatever exists as a file is one. The password comes from the address itself, else from `password`, else from
-/// `password_file`, else from the environment's `variable`. It also replaces "{password}".
+/// Whatever exists as a file is one. The password comes from the address itself, else from `password_file`, else from
+/// `password`, else from the environment's `variable`. It also replaces "{password}".
 /// Throws std::runtime_error if the host is missing or in doubt, or the file cannot be read.
 [[nodiscard]] Address parse_address(std::string_view text, const std::string& password_file,
                                     const char* variable = kPasswordVariable, const std::string& password = {});

@@ -1,13 +1,11 @@
 #include "io/read/names.hpp"
 
 #include <fmt/core.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 #include <cctype>
-#include <cstring>
-#include <functional>
 #include <string_view>
+#include <utility>
 
 namespace rpca::io {
 namespace {
@@ -16,11 +14,6 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kDigits = "0123456789";
 constexpr std::size_t kMostDigits = 18;  // that fit in 64 bits
-constexpr std::size_t kMostNamed = 8;    // in one message
-constexpr std::string_view kImages = ".png .jpg .jpeg .tif .tiff .bmp .pgm .ppm .pnm .webp .avif ";
-constexpr std::string_view kOtherPictures =
-    ".heic .heif .hif .jxl .jp2 .jfif .gif .exr .dpx .tga .pbm .psd .fits .dng .cr2 .cr3 .nef .arw .raf .orf .rw2 "
-    ".pef ";
 
 std::optional<std::int64_t> number_between(std::string_view name, std::string_view prefix, std::string_view suffix) {
   if (name.size() <= prefix.size() + suffix.size() || !name.starts_with(prefix) || !name.ends_with(suffix)) return {};
@@ -29,24 +22,39 @@ std::optional<std::int64_t> number_between(std::string_view name, std::string_vi
   return std::stoll(std::string{digits});
 }
 
-std::vector<fs::path> list(const fs::path& folder, const std::function<bool(const std::string&)>& wanted) {
-  std::vector<fs::path> files;
-  std::error_code error;
-  for (const auto& entry : fs::directory_iterator{folder.empty() ? "." : folder, error}) {
-    const std::string name = entry.path().filename();
-    if (wanted(name) && !entry.is_directory(error)) files.push_back(folder / name);
+// Each run of digits loses its leading zeros and gains its length, so that it sorts as its number does.
+std::string sorting_key(std::string_view name) {
+  std::string key;
+  while (!name.empty()) {
+    const std::size_t digits = std::min(name.find_first_not_of(kDigits), name.size());
+    const std::size_t zeros = std::min(name.find_first_not_of('0'), digits);
+    if (digits > 0) key += {'0', static_cast<char>(digits - zeros)};
+    const std::size_t end = std::max<std::size_t>(digits, 1);
+    key += name.substr(zeros, end - zeros);
+    name.remove_prefix(end);
   }
-  if (error == std::errc::permission_denied) throw std::system_error(error, "cannot read '" + folder.string() + "'");
-  std::ranges::sort(files, [](const fs::path& a, const fs::path& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
-  return files;
-}
-
-// `extensions` has a space after each.
-bool ends_in(const fs::path& name, std::string_view extensions) {
-  return name.has_extension() && extensions.find(lower_case_extension(name) + ' ') != std::string_view::npos;
+  return key;
 }
 
 }  // namespace
+
+std::vector<fs::path> list_folder(const fs::path& folder, Entries kind,
+                                  const std::function<bool(const std::string&)>& wanted) {
+  std::vector<std::pair<std::string, std::string>> names;
+  std::error_code error;
+  const fs::directory_iterator entries{folder.empty() ? "." : folder, error};
+  if (error == std::errc::permission_denied) throw std::system_error(error, "cannot read '" + folder.string() + "'");
+  for (const fs::directory_entry& entry : entries) {
+    const std::string name = entry.path().filename();
+    if (wanted(name) && entry.is_directory(error) == (kind == Entries::kFolders))
+      names.emplace_back(sorting_key(name), name);
+  }
+  std::ranges::sort(names);
+  std::vector<fs::path> paths;
+  paths.reserve(names.size());
+  for (const auto& [key, name] : names) paths.push_back(folder / name);
+  return paths;
+}
 
 std::string lower_case_extension(const fs::path& name) {
   std::string extension = name.extension();
@@ -74,43 +82,10 @@ std::string NumberedName::file_name(std::int64_t number) const {
 }
 
 std::vector<fs::path> NumberedName::existing() const {
-  return list(folder_, [this](const std::string& name) {
+  return list_folder(folder_, Entries::kFiles, [this](const std::string& name) {
     const auto number = number_between(name, prefix_, suffix_);
     return number && file_name(*number) == name;
   });
-}
-
-std::optional<ImageList> list_images(const fs::path& location) {
-  std::error_code ignored;
-  const bool folder = fs::is_directory(location, ignored);
-  if (!folder && fs::exists(location, ignored)) {
-    // One AVIF file may be a clip.
-    const bool still =
-        fs::is_regular_file(location, ignored) && ends_in(location, kImages) && !ends_in(location, ".avif ");
-    return still ? std::optional{ImageList{{location}, {}}} : std::nullopt;
-  }
-  if (const auto numbered = NumberedName::parse(location); !folder && numbered && ends_in(location, kImages)) {
-    return ImageList{numbered->existing(), {}};
-  }
-  const std::string pattern = folder ? "*" : location.filename();
-  if (pattern.find_first_of("*?") == std::string::npos) return std::nullopt;
-  // FNM_PERIOD leaves out hidden files, such as the ._NAME.png that macOS puts beside each picture.
-  const auto matches = [&](const std::string& name) { return fnmatch(pattern.c_str(), name.c_str(), FNM_PERIOD) == 0; };
-  ImageList images;
-  for (const fs::path& file : list(folder ? location : location.parent_path(), matches)) {
-    if (ends_in(file, kImages)) images.files.push_back(file);
-    if (ends_in(file, kOtherPictures)) images.left_out.push_back(file);
-  }
-  return images;
-}
-
-std::string describe_left_out(const std::vector<fs::path>& files) {
-  if (files.empty()) return {};
-  std::string text =
-      fmt::format("{} picture{} of a kind that is not supported", files.size(), files.size() == 1 ? "" : "s");
-  for (std::size_t i = 0; i < std::min(files.size(), kMostNamed); ++i)
-    text += (i == 0 ? ": " : ", ") + files[i].filename().string();
-  return files.size() > kMostNamed ? text + " and more" : text;
 }
 
 std::vector<std::int64_t> sequence_numbers(const std::vector<fs::path>& files) {

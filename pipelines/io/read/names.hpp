@@ -2,12 +2,21 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
-// The names of image sequences. No name is ever given to printf.
+// The names of sequences of files. No name is ever given to printf.
 namespace rpca::io {
+
+inline constexpr std::size_t kMostNamed = 8;  ///< in one message
+
+enum class Entries : std::uint8_t { kFiles, kFolders };
+
+/// Those whose names are `wanted`, in natural order: f2 comes before f010.
+[[nodiscard]] std::vector<std::filesystem::path> list_folder(const std::filesystem::path& folder, Entries kind,
+                                                             const std::function<bool(const std::string&)>& wanted);
 
 /// With its dot.
 [[nodiscard]] std::string lower_case_extension(const std::filesystem::path& name);
@@ -28,18 +37,6 @@ class NumberedName {
   std::string suffix_;
   int digits_ = 0;
 };
-
-struct ImageList {
-  std::vector<std::filesystem::path> files;     ///< in natural order: f2 comes before f10
-  std::vector<std::filesystem::path> left_out;  ///< pictures of other kinds
-};
-
-/// The images of a folder, of a numbered name or of a pattern with * or ?, or the one that `location` is.
-/// Nothing if it is none of these.
-[[nodiscard]] std::optional<ImageList> list_images(const std::filesystem::path& location);
-
-/// Such as "2 pictures of a kind that is not supported: a.heic, b.heic". Empty if there are none.
-[[nodiscard]] std::string describe_left_out(const std::vector<std::filesystem::path>& files);
 
 /// The number in each name, if that is all that they differ in. Otherwise empty.
 [[nodiscard]] std::vector<std::int64_t> sequence_numbers(const std::vector<std::filesystem::path>& files);

@@ -12,7 +12,7 @@
 
 #include "io/frames/convert.hpp"
 #include "io/frames/worker.hpp"
-#include "io/read/names.hpp"
+#include "io/read/listing.hpp"
 #include "io/read/source.hpp"
 
 namespace rpca::io {
@@ -37,21 +37,17 @@ void check_certificate(const std::string& path) {
 
 std::unique_ptr<Source> open_source(const Address& address, const ReadOptions& options) {
   if (!options.certificate.empty()) check_certificate(options.certificate);
-  if (address.kind == Address::Kind::kRemote) return open_video(address, options);
-  if (address.kind != Address::Kind::kPath) {
-    std::unique_ptr<Source> camera = open_camera(address, options);
+  if (address.kind != Address::Kind::kPath && options.more_locations.empty()) {
+    std::unique_ptr<Source> camera = address.kind == Address::Kind::kRemote ? nullptr : open_camera(address, options);
     return camera ? std::move(camera) : open_video(address, options);
   }
-  std::optional<ImageList> images = list_images(address.url);
-  if (!images) return open_video(address, options);
-  const std::string left_out = describe_left_out(images->left_out);
-  if (images->files.empty()) {
-    const char* none =
-        std::filesystem::is_directory(address.url) ? "the folder holds no images" : "no image has such a name";
-    throw std::runtime_error(left_out.empty() ? none : "it holds only " + left_out);
-  }
-  if (!left_out.empty()) options.warn(fmt::format("'{}' is read without {}", address.name, left_out));
-  return open_images(std::move(images->files), options);
+  std::vector<std::string> locations{address.url};
+  locations.insert(locations.end(), options.more_locations.begin(), options.more_locations.end());
+  Listing listing = list_inputs(locations, options.prefer_videos);
+  if (!listing.left_out.empty()) options.warn(fmt::format("'{}' is read without {}", address.name, listing.left_out));
+  if (!listing.images.empty()) return open_images(std::move(listing.images), options);
+  return listing.is_collection ? open_archive(std::move(listing.videos), address.name, options)
+                               : open_video(address, options);
 }
 
 std::string describe(const VideoFormat& format) {
@@ -69,8 +65,8 @@ class Excerpt final : public Reader {
 
   /// False if it was stopped first.
   bool open() {
-    const Address address =
-        parse_address(options_.location, options_.password_file, kPasswordVariable, options_.password);
+    Address address = parse_address(options_.location, options_.password_file, kPasswordVariable, options_.password);
+    if (!options_.more_locations.empty()) address.name += " ...";
     facts_.name = address.name;
     name_errors([&] {
       source_ = open_source(address, options_);
@@ -81,7 +77,7 @@ class Excerpt final : public Reader {
     });
     if (options_.stop()) return false;
     facts_ = source_->facts;
-    facts_.several = facts_.files.size() > 1;
+    facts_.several |= facts_.files.size() > 1;
     facts_.origin = first_->time;
     facts_.duration = std::min(facts_.duration, options_.end) - facts_.origin;
     info_ = first_->info();
@@ -206,6 +202,7 @@ class Excerpt final : public Reader {
     for (Packet& packet : arrival.packets) options_.on_packet(std::move(packet));
     if (!arrival.sound.empty()) sound_time_ = arrival.sound.back().time;
     std::ranges::move(arrival.sound, std::back_inserter(sound_));
+    if (arrival.duration > 0) facts_.duration = std::min(arrival.duration, options_.end) - facts_.origin;
     damage_ = arrival.damage;
     ended_ = arrival.ended;
   }

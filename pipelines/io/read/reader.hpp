@@ -14,7 +14,9 @@
 namespace rpca::io {
 
 struct ReadOptions {
-  std::string location;  ///< a file, a folder or pattern of images, an address, a camera device, or "-"
+  std::string location;                       ///< an address, a camera device, "-", or whatever list_inputs() takes
+  std::vector<std::string> more_locations{};  ///< files that follow it on the same timeline
+  bool prefer_videos = false;                 ///< as for list_inputs()
   double start = 0;
   double end = std::numeric_limits<double>::infinity();
   /// If above 0, it takes the place of the rate and the times of a file. It is asked of a device, and is how often a
@@ -50,8 +52,8 @@ struct InputFacts {
   bool live = false;
   bool repeatable = false;  ///< whether it can be opened again, with the same frames
   bool seekable = false;    ///< whether `start` and skip_to() jump, rather than decode all that comes before
-  bool several = false;     ///< whether the frames come from several files
-  double duration = std::numeric_limits<double>::quiet_NaN();  ///< an estimate, in seconds; NaN if unknown
+  bool several = false;     ///< whether it is an archive, or several images
+  double duration = std::numeric_limits<double>::quiet_NaN();  ///< in seconds; an estimate that may change, or NaN
   double origin = 0;                                           ///< where time 0 lies in the whole input: about `start`
   std::vector<std::filesystem::path> files{};
   std::shared_ptr<const AVCodecParameters> sound{};  ///< null unless there is sound, and it was asked for

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <memory>
 #include <optional>
 #include <string>
@@ -8,7 +9,7 @@
 #include "io/read/address.hpp"
 #include "io/read/reader.hpp"
 
-// The three kinds of input behind the one reader. They run on its thread, so what they have to tell is data.
+// The kinds of input behind the one reader. They run on its thread, so what they have to tell is data.
 // They throw with the cause alone, in words that follow the input's name.
 namespace rpca::io {
 
@@ -19,8 +20,9 @@ struct Arrival {
   std::vector<Sound> sound{};
   std::vector<Packet> packets{};
   std::string warning{};
-  std::string damage{};  ///< what was wrong with the input so far
-  std::string outage{};  ///< why a camera has just been lost, or could not be reached again
+  std::string damage{};   ///< what was wrong with the input so far
+  std::string outage{};   ///< why a camera has just been lost, or could not be reached again
+  double duration = NAN;  ///< a new estimate for InputFacts
   bool ended = false;
 };
 
@@ -42,6 +44,9 @@ class Source {
 [[nodiscard]] std::unique_ptr<Source> open_images(std::vector<std::filesystem::path> files, const ReadOptions& options);
 /// A file, a pipe or a download.
 [[nodiscard]] std::unique_ptr<Source> open_video(const Address& address, const ReadOptions& options);
+/// Videos on one timeline. It goes on past those that are damaged or cannot be read.
+[[nodiscard]] std::unique_ptr<Source> open_archive(std::vector<std::filesystem::path> files, const std::string& name,
+                                                   const ReadOptions& options);
 /// Waits for the first frame. Null if an HTTP server answers with a file.
 [[nodiscard]] std::unique_ptr<Source> open_camera(const Address& address, const ReadOptions& options);
 

@@ -60,6 +60,8 @@ class Protocol : public WithFolder {
   void check_logins(const std::string& codec) {
     start(codec, {"--digest", "MD5"});
     expect_entry({"watch", address("admin:s3cr@")});
+    std::ofstream{folder / "yard.toml"} << "input = '" << address("admin@") << "'\npassword = 's3cr'\n";
+    expect_entry({"watch", "--config", folder / "yard.toml"});
     expect_refusal({"watch", address("admin:s3cr2@")}, kLoginRefused, "refused the user name or the password");
     EXPECT_EQ(occurrences(gateway->out(), "failed login"), 1);
 

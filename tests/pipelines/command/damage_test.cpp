@@ -201,6 +201,7 @@ TEST_F(Damage, WhatCannotBeReadSaysWhy) {
   write_bytes("no-index.mp4", contents("a.mp4").substr(0, fs::file_size("a.mp4") / 2));
   write_bytes("notes.txt", std::string(5000, 'a'));
   write_bytes("empty.mp4", "");
+  fs::create_directory("bare");
   write_bytes("huge.y4m", "YUV4MPEG2 W20000 H20 F25:1\nFRAME\n");
   ffmpeg("-f lavfi -i sine=d=0.2 sound.mp4");
   for (const auto& [name, why] : {std::pair{"no-index.mp4", "cut off"},
@@ -209,7 +210,7 @@ TEST_F(Damage, WhatCannotBeReadSaysWhy) {
                                   {"notes.txt", "video"},
                                   {"none.mp4", "No such file"},
                                   {"huge.y4m", "past the limit"},
-                                  {".", "holds no images"}}) {
+                                  {"bare", "holds no images or videos"}}) {
     const Reading reading = read({.location = name});
     EXPECT_TRUE(reading.pictures.empty());
     EXPECT_EQ(occurrences(reading.problem, why), 1) << reading.problem;
