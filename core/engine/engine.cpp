@@ -1,6 +1,7 @@
 #include "rpca/engine.hpp"
 
 #include <chrono>
+#include <utility>
 
 #include "engine/renderer.hpp"
 #include "engine/scene_keeper.hpp"
@@ -20,8 +21,11 @@ class Engine::Impl : public Context {
 
   /// A frame's whole way: register, relight, detect, track, render, learn.
   const FrameReport& split(ConstFrameView frame, double timestamp, const Outputs& outputs) {
+    const double before = clock.now();
     clock.advance(timestamp);
     const bool surveyed = scene.prepare(frame);
+    // Each frame's light and shift start from the last one's, which says nothing if that was garbage.
+    if (std::exchange(was_damaged_, is_damaged) && !is_damaged) analyser.restart(scene.learner().model());
 
     const auto look = [&] {
       const Model& model = scene.learner().model();
@@ -53,7 +57,7 @@ class Engine::Impl : public Context {
     if (report_.scene_change) look_again();
     if (seen.has_light_jumped()) judge.forget_travel();
 
-    track(seen, damaged);
+    track(seen, clock.now() - before, damaged);
     workers.run([&] { renderer_.draw_objects(frame, seen, objects.zones(), outputs); });
 
     if (!learns) return report_;
@@ -77,7 +81,7 @@ class Engine::Impl : public Context {
   std::chrono::duration<double> track_time{};
 
  private:
-  void track(const Observation& seen, bool damaged) {
+  void track(const Observation& seen, double seconds, bool damaged) {
     const auto start = std::chrono::steady_clock::now();
     const auto pieces = objects.find(seen, scene.learner().history(), settings.freeze);
     report_.objects = objects.objects(seen.view.shift);
@@ -88,7 +92,7 @@ class Engine::Impl : public Context {
     if (report_.scene_change) tracker.clear();
     const bool blind = is_damaged || (!calm && seen.in_doubt());
     const Sight sight = blind ? Sight::kNone : report_.reliable ? Sight::kClear : Sight::kDoubtful;
-    tracker.update(pieces, static_cast<float>(clock.frame_time()), sight);
+    tracker.update(pieces, static_cast<float>(seconds > 0 ? seconds : clock.frame_time()), sight);
     tracker.report(settings, seen.view.shift, report_);
     track_time = std::chrono::steady_clock::now() - start;
   }
@@ -102,6 +106,7 @@ class Engine::Impl : public Context {
 
   DamageWatch damage_watch_{geometry.full.cell()};
   Renderer renderer_{geometry.full};
+  bool was_damaged_ = false;
   std::optional<double> upset_since_;
   FrameReport report_;
 };

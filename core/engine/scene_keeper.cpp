@@ -182,9 +182,12 @@ bool SceneKeeper::recall_last_scene(ConstFrameView frame, const Observation& see
   constexpr float kClearlyLess = 0.7F;
   constexpr float kHardlyMore = 0.01F;
   constexpr float kMostLostTexture = 0.6F;
-  // After a cover or a dazzle the model is blank, and much of any scene fits that.
-  constexpr float kMuch = 0.4F;
-  if (!last_scene_ || !(seen.in_doubt() || seen.found.coverage > kMuch) || !uses("recall")) return false;
+  // After a cover or a dazzle the model is blank, and much of any scene fits that. So each rise of the mask gets a try.
+  constexpr float kRise = 0.1F;
+  coverage_at_recall_ = std::min(coverage_at_recall_, seen.found.coverage);
+  if (!last_scene_ || !uses("recall")) return false;
+  if (!seen.in_doubt() && seen.found.coverage < coverage_at_recall_ + kRise) return false;
+  coverage_at_recall_ = seen.found.coverage;
   context_.workers.run([&] { analyse(scout(), frame, *last_scene_); });
   const Observation recalled = scout().last();
   const float enough = seen.is_out_of_reach() ? seen.found.coverage + kHardlyMore : kClearlyLess * seen.found.coverage;

@@ -69,6 +69,7 @@ class SceneKeeper {
   Clock survey_clock_;
   std::optional<Model> last_scene_;
   std::optional<Learner> learner_;
+  float coverage_at_recall_ = 0;  // the least since the last try
   bool was_dark_ = false;
   std::int64_t frames_ = 0;
   std::int64_t previews_ahead_ = 0;

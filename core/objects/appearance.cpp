@@ -17,9 +17,10 @@ Appearance::Appearance(std::span<const Piece* const> pieces, cv::Point2f middle)
   rounding_ = middle - cv::Point2f{whole};
   int area = 0;
   for (const Piece* piece : pieces) area += piece->blob.area;
+  const std::int64_t samples = std::clamp(area / 3, kSamples / 2, kSamples);
   std::array<cv::Vec4i, 2> halves{};
   for (const Piece* piece : pieces) {
-    const int share = static_cast<int>(std::int64_t{kSamples} * piece->blob.area / area);
+    const int share = static_cast<int>(samples * piece->blob.area / area);
     if (share == 0) continue;
     const Patch& patch = *piece->patch;
     const cv::Point to_offset = patch.area.tl() - whole;
@@ -56,25 +57,23 @@ cv::Point2f Appearance::search(const Piece& piece, cv::Point2f expected, float r
   const cv::Point2f start = expected - to_frame;
   cv::Point best{start};
   float best_score = -1;
-  const auto look_around = [&](int steps, int step) {
-    const cv::Point centre = best;
-    for (int y = -steps; y <= steps; ++y) {
-      for (int x = -steps; x <= steps; ++x) {
-        const cv::Point place = centre + step * cv::Point{x, y};
-        const cv::Point2f stray = (cv::Point2f{place} - start) / reach;
-        const float cost = kStrayCost * stray.dot(stray);
-        if (1 - cost <= best_score) continue;
-        const float score = fit(*piece.patch, place) - cost;
-        if (score <= best_score) continue;
-        best_score = score;
-        best = place;
-      }
+  const auto try_place = [&](cv::Point place) {
+    const cv::Point2f stray = (cv::Point2f{place} - start) / reach;
+    const float cost = kStrayCost * stray.dot(stray);
+    if (1 - cost <= best_score) return;
+    if (const float score = fit(*piece.patch, place) - cost; score > best_score) {
+      best_score = score;
+      best = place;
     }
   };
-  int step = std::max(cvRound(reach / 2), 1);
-  look_around(0, 0);
-  look_around(2, step);
-  while (step > 1) look_around(1, step = (step + 1) / 2);
+  try_place(best);
+  for (int step = cvRound(reach); step >= 1; step /= 2) {
+    for (const cv::Point way : {cv::Point{step, 0}, cv::Point{0, step}}) {
+      const cv::Point centre = best;
+      try_place(centre - way);
+      try_place(centre + way);
+    }
+  }
   return cv::Point2f{best} + to_frame;
 }
 

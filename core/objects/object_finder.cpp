@@ -10,11 +10,13 @@ namespace rpca {
 namespace {
 
 void read_history(const CellHistory& history, const Frame& grid, Piece& piece) {
-  constexpr int kCells = 16;
+  constexpr int kQuadsPerCell = 16;
+  constexpr int kFewestCells = 4;
+  constexpr int kMostCells = 16;
   float cells = 0;
   float noise = 0;
   float stirred = 0;
-  piece.sample(kCells, [&](cv::Point quad) {
+  piece.sample(std::clamp(piece.blob.area / kQuadsPerCell, kFewestCells, kMostCells), [&](cv::Point quad) {
     const cv::Point cell = piece.patch->cell_of(quad);
     ++cells;
     noise += history.noise().luma(cell);

@@ -14,16 +14,18 @@ struct Piece {
   template <class Visit>
   void sample(int most, const Visit& visit) const {
     const int step = (blob.area + most - 1) / most;
-    // Without the wobble, the samples of a rectangle could all fall in one column.
-    constexpr int kWobble = 7;
-    int taken = 0;
+    // Each sample lies at another place within its step, or those of a rectangle could all fall in one column.
+    constexpr std::uint8_t kGoldenTurn = 158;
+    std::uint8_t phase = 128;
+    int start = 0;
     int next = step / 2;
     int passed = 0;
     for (const Regions::Run& run : runs) {
       const int end = passed + run.end - run.first;
-      for (; next < end; next = taken * step + (step / 2 + taken * taken * kWobble) % step) {
+      for (; next < end; next = start + phase * step / 256) {
         visit(cv::Point{run.first + next - passed, run.y});
-        ++taken;
+        start += step;
+        phase += kGoldenTurn;
       }
       passed = end;
     }

@@ -15,8 +15,7 @@ constexpr float kLatelySeconds = 0.25F;
 constexpr float kLegQuads = 1.5F;
 constexpr float kLegSides = 0.5F;
 constexpr float kLeastStride = 0.05F;
-// Among waves or leaves, a frame in which its area changes much leaves this share of its way.
-constexpr float kQuietLevels = 3;
+// A frame in which its area changes much leaves this share of its way.
 constexpr float kShapelessShare = 0.6F;
 
 /// What a thing has to show with no doubt, and with the most.
@@ -30,20 +29,25 @@ constexpr Demand kSeconds{0.1F, 2.5F};
 constexpr Demand kStrides{1.5F, 5};
 constexpr Demand kSidesGone{0.2F, 1};
 constexpr Demand kQuadsGone{2, 10};
-constexpr float kAmpleQuadsGone = 24;
+constexpr Demand kAmpleQuadsGone{24, 60};
 constexpr float kDirectness = 0.7F;
 // Sides a second, times doubt. A runner makes 7, and an insect near the lens seldom under 10.
 constexpr float kFastestDoubtful = 4;
 constexpr float kFastestInWeather = 2.5F;
 constexpr float kPoorSightDoubt = 0.1F;
 
-// A plain body covers this share of the frame. A pale one needs more, except where one picture is all that there is.
+// A plain body covers this share of the frame.
 constexpr float kPlainShare = 0.0005F;
-constexpr float kPaleShare = 0.02F;
-constexpr float kPaleSnapshotShare = 0.002F;
 constexpr float kLeastPlainQuads = 30;
-constexpr float kPlainDoubt = 0.35F;
-constexpr float kPaleCrispness = 0.95F;
+/// A pale one needs more. Less is asked where one picture may be all that there is.
+struct Plainness {
+  float doubt = 0;
+  float pale_doubt = 0;
+  float pale_share = 0;
+};
+constexpr Plainness kPlainInVideo{0.15F, 0.4F, 0.02F};
+constexpr Plainness kPlainInSnapshots{0.35F, 0.5F, 0.002F};
+constexpr float kPaleCrispness = 0.82F;
 // From this time between pictures on, a visitor may be in only one.
 constexpr float kSnapshotSeconds = 0.4F;
 
@@ -70,7 +74,7 @@ void Probation::follow(const Blob& last, const Piece& piece, bool stirs, float s
   was_large_ = was_large_ || share_of(piece.blob, now.frame) > kBeamShare;
   velocity_ += (step / seconds - velocity_) * gain_of(seconds, kLatelySeconds);
   strides_ = kept * strides_ + (step.dot(way_ + step) > 0 && length_of(step) > kLeastStride ? 1 : 0);
-  way_ = way_ * (is_steady(last, piece.blob) || piece.noise < kQuietLevels ? kept : kShapelessShare) + step;
+  way_ = way_ * (is_steady(last, piece.blob) ? kept : kShapelessShare) + step;
   path_ *= kept;
   leg_ += step;
   if (length_of(leg_) >= std::max(kLegQuads, kLegSides * side_of(last))) path_ += length_of(std::exchange(leg_, {}));
@@ -99,10 +103,13 @@ bool Probation::is_airborne(const Blob& blob) const {
 }
 
 bool Probation::is_plain(const Blob& blob, const Conditions& now) const {
-  const float least = !is_pale() ? kPlainShare : now.seconds >= kSnapshotSeconds ? kPaleSnapshotShare : kPaleShare;
-  return static_cast<float>(blob.area) >= kLeastPlainQuads && share_of(blob, now.frame) >= least &&
-         doubt(blob, now) <= kPlainDoubt &&
-         (!is_pale() || (looks_.crispness >= kPaleCrispness && static_cast<float>(blob.area) > 2 * now.swarm));
+  const Plainness& least = now.seconds >= kSnapshotSeconds ? kPlainInSnapshots : kPlainInVideo;
+  const auto area = static_cast<float>(blob.area);
+  const float share = share_of(blob, now.frame);
+  if (area < kLeastPlainQuads || is_weather(blob, now)) return false;
+  if (!is_pale()) return share >= kPlainShare && looks_.doubt() <= least.doubt;
+  return share >= least.pale_share && area > 2 * now.swarm && looks_.doubt() <= least.pale_doubt &&
+         looks_.crispness >= kPaleCrispness;
 }
 
 bool Probation::is_passed(const Blob& blob, const Conditions& now) const {
@@ -113,7 +120,9 @@ bool Probation::is_passed(const Blob& blob, const Conditions& now) const {
   if (plain && gone >= side) return true;
   if (looks_.is_lit_ground() && was_large_) return false;
   const float doubt = this->doubt(blob, now);
-  const float needed = std::clamp(side * kSidesGone.at(doubt), kQuadsGone.at(doubt), kAmpleQuadsGone);
+  // A thread or a branch that sways may seem to slide far along itself.
+  const float length = std::lerp(side, length_of(cv::Point{blob.box.size()}) / 2, doubt);
+  const float needed = std::clamp(length * kSidesGone.at(doubt), kQuadsGone.at(doubt), kAmpleQuadsGone.at(doubt));
   return seconds_ >= kSeconds.at(doubt) && strides_ > kStrides.at(doubt) &&
          gone >= std::max(needed, kDirectness * path_) && looks_.print() < 0.5F;
 }

@@ -5,14 +5,17 @@
 namespace rpca {
 namespace {
 
+constexpr int kMostSamples = 192;
 constexpr int kSamplesEach = 48;
+constexpr int kFewestSamples = 32;
 constexpr int kRounds = 3;
-// In a crowd the ellipses would cost the square of its size, and colour alone places its members.
-constexpr std::size_t kLargestGroup = 12;
+// In a crowd too few samples are left for each, and colour alone places its members.
+constexpr int kLargestGroup = 12;
 constexpr float kSearchSides = 0.2F;
 // Squared standard deviations: within the first a quad is an object's whoever else has it, and beyond the second never.
 constexpr float kOwn = 3;
 constexpr float kFarthest = 14;
+constexpr float kTie = 1.001F;
 constexpr float kTurnGain = 0.7F;
 constexpr float kOverlapDoubt = 0.7F;
 constexpr float kTouchingShare = 0.2F;
@@ -26,24 +29,29 @@ struct Member {
 
 // Where two overlap, both keep the quads. Giving each quad to one would push them apart, and make a crossing a bounce.
 void claim(std::span<const cv::Point2f> quads, std::span<Member> members) {
-  for (Member& member : members) member = {member.centroid, member.spread, {}};
-  std::array<float, kLargestGroup> distances{};
-  for (const cv::Point2f quad : quads) {
-    int owners = 0;
-    std::size_t nearest = 0;
-    for (std::size_t i = 0; i < members.size(); ++i) {
-      distances[i] = members[i].spread.distance(quad - members[i].centroid);
-      owners += distances[i] < kOwn ? 1 : 0;
-      if (distances[i] < distances[nearest]) nearest = i;
+  std::array<float, kMostSamples> nearest{};
+  std::array<int, kMostSamples> owners{};
+  std::fill_n(nearest.begin(), quads.size(), kFarthest);
+  for (const Member& member : members) {
+    const auto distance = member.spread.metric();
+    for (std::size_t i = 0; i < quads.size(); ++i) {
+      const float far = distance(quads[i] - member.centroid);
+      nearest[i] = std::min(nearest[i], far);
+      owners[i] += far < kOwn ? 1 : 0;
     }
-    if (owners == 0 && distances[nearest] < kFarthest) {
-      members[nearest].claimed.add(quad - members[nearest].centroid, 1);
+  }
+  for (Member& member : members) {
+    const auto distance = member.spread.metric();
+    Moments claimed;
+    int contested = 0;
+    for (std::size_t i = 0; i < quads.size(); ++i) {
+      const cv::Point2f offset = quads[i] - member.centroid;
+      const bool own = distance(offset) <= std::max(nearest[i] * kTie, kOwn);
+      claimed.add(offset, own ? 1 : 0);
+      contested += own && owners[i] > 1 ? 1 : 0;
     }
-    for (std::size_t i = 0; i < members.size(); ++i) {
-      if (distances[i] >= kOwn) continue;
-      members[i].claimed.add(quad - members[i].centroid, 1);
-      members[i].contested += owners > 1 ? 1 : 0;
-    }
+    member.claimed = claimed;
+    member.contested = static_cast<float>(contested);
   }
 }
 
@@ -51,15 +59,17 @@ void claim(std::span<const cv::Point2f> quads, std::span<Member> members) {
 
 void share_out(const Piece& piece, std::span<Target* const> members, float seconds) {
   std::vector<Member> fits;
+  fits.reserve(members.size());
   for (const Target* target : members) {
     const cv::Point2f expected = target->centroid + target->velocity * seconds;
     fits.push_back({target->appearance.search(piece, expected, 1 + kSearchSides * target->side()), target->spread, {}});
   }
   std::vector<cv::Point2f> quads;
-  if (members.size() <= kLargestGroup) {
+  if (const auto count = static_cast<int>(members.size()); count <= kLargestGroup) {
+    const int samples = std::clamp(piece.blob.area / 2, kFewestSamples, std::min(kSamplesEach * count, kMostSamples));
+    quads.reserve(samples);
     const cv::Point2f corner = cv::Point2f{piece.patch->area.tl()} + cv::Point2f{0.5F, 0.5F};
-    piece.sample(kSamplesEach * static_cast<int>(members.size()),
-                 [&](cv::Point quad) { quads.push_back(cv::Point2f{quad} + corner); });
+    piece.sample(samples, [&](cv::Point quad) { quads.push_back(cv::Point2f{quad} + corner); });
   }
   for (int round = 0; round < kRounds; ++round) {
     claim(quads, fits);

@@ -1,19 +1,22 @@
 #pragma once
 
-#include <opencv2/core/types.hpp>
+#include "objects/step.hpp"
 
 namespace rpca {
 
 /// The second moments of an object about its centroid: the ellipse that it roughly fills.
 struct Spread {
-  /// The squared distance of `offset` in standard deviations. The edge of a full ellipse is at 4.
-  [[nodiscard]] float distance(cv::Point2f offset) const {
-    return (yy * offset.x * offset.x - 2 * xy * offset.x * offset.y + xx * offset.y * offset.y) / (xx * yy - xy * xy);
+  [[nodiscard]] float determinant() const { return xx * yy - xy * xy; }
+  /// A function that gives the squared length of an offset in standard deviations. A full ellipse ends at 4.
+  [[nodiscard]] auto metric() const {
+    return [a = yy / determinant(), b = -2 * xy / determinant(), c = xx / determinant()](cv::Point2f offset) {
+      return (a * offset.x + b * offset.y) * offset.x + c * offset.y * offset.y;
+    };
   }
   [[nodiscard]] cv::Point2f deviations() const { return {std::sqrt(xx), std::sqrt(yy)}; }
   /// The same ellipse, turned the way that `other` lies.
   [[nodiscard]] Spread turned_like(const Spread& other) const {
-    const auto stretch = [](const Spread& of) { return std::hypot((of.xx - of.yy) / 2, of.xy); };
+    const auto stretch = [](const Spread& of) { return length_of({(of.xx - of.yy) / 2, of.xy}); };
     constexpr float kRound = 1e-3F;
     const float scale = stretch(*this) / (stretch(other) + kRound);
     const float lean = scale * (other.xx - other.yy) / 2;

@@ -98,7 +98,7 @@ Target Target::narrowed_to(std::span<const Piece* const> pieces) const {
 
 void Target::grow_towards(const Spread& seen, float seconds) {
   const float gain = gain_of(seconds, kSharedSizeSeconds);
-  const auto extent = [&] { return std::sqrt(spread.xx * spread.yy - spread.xy * spread.xy); };
+  const auto extent = [&] { return std::sqrt(spread.determinant()); };
   const float before = extent();
   spread.blend(seen, gain);
   area *= extent() / before;
@@ -113,7 +113,7 @@ bool Target::is_engulfed_by(const Piece& piece) const {
 
 void Target::move(cv::Point2f step, float seconds, float gain) { velocity += (step / seconds - velocity) * gain; }
 
-void Target::see(std::span<const Piece* const> pieces, const Conditions& now) {
+void Target::see(std::span<const Piece* const> pieces, const Appearance& first, const Conditions& now) {
   const float seconds = now.seconds;
   const Blob blob = joined(pieces);
   const auto last_quads = static_cast<float>(last.area);
@@ -138,7 +138,7 @@ void Target::see(std::span<const Piece* const> pieces, const Conditions& now) {
   size += (box.size() - size) * gain;
   spread.blend(seen, whole ? kWholeGain : gain);
   if (whole) {
-    appearance = {pieces, centroid};
+    appearance = pieces.size() == 1 ? first : Appearance{pieces, centroid};
     colours += (appearance.colours() - colours) * std::max(gain_of(seconds, kColourSeconds), youth);
   }
   age += seconds;

@@ -22,7 +22,7 @@ struct Target {
   [[nodiscard]] bool is_engulfed_by(const Piece& piece) const;
 
   /// The three things that a frame can show: pieces that are all its own, a place inside a larger blob, or nothing.
-  void see(std::span<const Piece* const> pieces, const Conditions& now);
+  void see(std::span<const Piece* const> pieces, const Appearance& first, const Conditions& now);
   void see_inside(const Piece& piece, cv::Point2f place, const Spread& turned, float belief, float seconds);
   void miss(float seconds);
   void grow_towards(const Spread& seen, float seconds);

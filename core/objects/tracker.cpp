@@ -93,8 +93,8 @@ void Tracker::update(std::span<const Piece> pieces, float seconds, Sight sight) 
   for (const Piece& piece : pieces_) nearby_.add(piece.blob.box);
   piece_of_.assign(targets_.size(), kNone);
   owner_of_.assign(pieces_.size(), kNone);
-  colours_.clear();
-  for (const Piece& piece : pieces_) colours_.push_back(Appearance{std::array{&piece}, piece.blob.centroid}.colours());
+  appearances_.clear();
+  for (const Piece& piece : pieces_) appearances_.emplace_back(std::array{&piece}, piece.blob.centroid);
 
   pair_up(true);
   join_blobs();
@@ -119,9 +119,10 @@ void Tracker::pair_up(bool trusted) {
       const float common = (box & expected).area();
       const auto quads = static_cast<float>(blob.area);
       if (common == 0 || owner_of_[p] != kNone || (trusted && quads < kSpeckShare * target.area)) return;
-      const float cost =
-          1 - common / (box.area() + expected.area() - common) + kAreaCost * area_misfit(quads, target.area) +
-          colour_distance(target.colours, colours_[p]) / kColourLevels + (target.unseen > 0 ? kHiddenCost : 0);
+      const float cost = 1 - common / (box.area() + expected.area() - common) +
+                         kAreaCost * area_misfit(quads, target.area) +
+                         colour_distance(target.colours, appearances_[p].colours()) / kColourLevels +
+                         (target.unseen > 0 ? kHiddenCost : 0);
       if (cost < kMostCost) pairs_.push_back({cost, t, p});
     });
   }
@@ -146,7 +147,7 @@ void Tracker::pair_leapers() {
       const auto distance =
           static_cast<float>(cv::norm(blob.centroid - target.centroid - target.velocity * now_.seconds));
       const float far = distance / (target.side() * (1 + kLeapSides * now_.seconds));
-      const float unlike = colour_distance(target.colours, colours_[p]) / kLeapLevels;
+      const float unlike = colour_distance(target.colours, appearances_[p].colours()) / kLeapLevels;
       if (far < 1 && unlike < 1 && area_misfit(target.area, static_cast<float>(blob.area)) < 1)
         pairs_.push_back({far + unlike / 2, t, p});
     }
@@ -155,7 +156,7 @@ void Tracker::pair_leapers() {
 }
 
 void Tracker::take_cheapest_pairs() {
-  std::ranges::stable_sort(pairs_, {}, &Pair::cost);
+  std::ranges::sort(pairs_, {}, &Pair::cost);
   for (const Pair& pair : pairs_) {
     if (piece_of_[pair.target] != kNone || owner_of_[pair.piece] != kNone) continue;
     piece_of_[pair.target] = pair.piece;
@@ -243,7 +244,7 @@ void Tracker::follow_targets() {
       share_out(pieces_[p], members, now_.seconds);
       if (members.size() > 1) note_superfluous(pieces_[p], members);
     } else {
-      target.see(own, now_);
+      target.see(own, appearances_[p], now_);
       if (target.is_trusted()) part(target, own, born);
     }
   }

@@ -55,7 +55,7 @@ class Tracker {
   TileIndex nearby_;
   std::vector<Pair> pairs_;
   std::vector<float> areas_;
-  std::vector<Appearance::Colours> colours_;
+  std::vector<Appearance> appearances_;         // for each piece
   std::vector<int> piece_of_;                   // for each target
   std::vector<int> owner_of_;                   // for each piece
   std::vector<float> spare_;                    // for each piece, the area that its targets do not account for
