@@ -27,7 +27,8 @@ struct ReadOptions {
   int threads = 0;     ///< for decoding; 0 is one for each core, and with 1 a file is read on the caller's thread
   bool sound = false;  ///< whether take_sound() gives any
   bool sound_packets = false;  ///< whether on_packet gets those of the first sound track too
-  /// Another stream of the same camera. on_packet gets its packets, which are not decoded, while it is up.
+  /// Another stream of the same camera. on_packet gets its packets, which are not decoded, while it is up. Their
+  /// times may step back a little where it takes over.
   std::string record_location{};
   std::string password{};
   std::string password_file{};

@@ -62,6 +62,9 @@ class TwoStreams final : public Source {
 
   void pass_on(const std::vector<Packet>& packets, const Camera& from, std::vector<Packet>& to) {
     for (const Packet& packet : packets) {
+      // The larger stream mostly lags, so it would never get its turn if it had to follow on.
+      const bool takes_over = &from == &recorded_ && source_ != &from && !packet.is_sound() && packet.is_key();
+      if (takes_over) last_times_.fill(-INFINITY);
       double& last = last_times_[packet.is_sound() ? 1 : 0];
       if (packet.decode_time <= last) continue;
       if (!packet.is_sound() && packet.is_key()) source_ = &from;

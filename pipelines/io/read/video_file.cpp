@@ -34,8 +34,9 @@ class Playhead {
     check_.emplace(demuxer_);
     sound_ = demuxer_.sound();
     if (options.sound && sound_ != nullptr) open_sound();
-    const AVCodecID codec = video_->codecpar->codec_id;
-    if (options.on_packet && codec != AV_CODEC_ID_RAWVIDEO) start_copying(options.sound_packets && given_rate_ == 0);
+    if (options.on_packet)
+      start_copying(video_->codecpar->codec_id != AV_CODEC_ID_RAWVIDEO,
+                    options.sound_packets && given_rate_ == 0 && sound_ != nullptr);
   }
 
   [[nodiscard]] InputFacts facts() const {
@@ -96,7 +97,7 @@ class Playhead {
     clock_.after_seek();
     losses_ = {};
     sound_packets_.clear();
-    if (copier_) start_copying(sound_copier_.has_value());
+    start_copying(copier_.has_value(), sound_copier_.has_value());
     ended_ = false;
     return true;
   }
@@ -121,9 +122,9 @@ class Playhead {
     }
   }
 
-  void start_copying(bool with_sound) {
-    copier_.emplace(*video_->codecpar, display_matrix_of(*video_));
-    if (with_sound && sound_ != nullptr) sound_copier_.emplace(*sound_);
+  void start_copying(bool video, bool sound) {
+    if (video) copier_.emplace(*video_->codecpar, display_matrix_of(*video_));
+    if (sound) sound_copier_.emplace(*sound_);
   }
 
   void note(const std::string& what) {

@@ -228,7 +228,7 @@ TEST_F(Protocol, PacketsOfVideoAndSoundHaveTheirTimes) {
 TEST_F(Protocol, ASecondStreamGivesThePacketsAndTheFirstStandsInForIt) {
   start("h264");
   const Port port;
-  const Words large{RPCA_TEST_CAMERA, "h265", port.number(), "320", "192"};
+  const Words large{RPCA_TEST_CAMERA, "reordered", port.number(), "320", "192"};
   std::optional<Child> main_stream{std::in_place, large, folder / "main"};
   wait_for(*main_stream);
   std::vector<io::Packet> video;
@@ -255,8 +255,8 @@ TEST_F(Protocol, ASecondStreamGivesThePacketsAndTheFirstStandsInForIt) {
   expect_packets_of(320);
   EXPECT_GE(occurrences(warnings, "lost 'rtsp://127.0.0.1:" + port.number()), 1);
   for (std::size_t i = 1; i < video.size(); ++i) {
-    EXPECT_GT(video[i].decode_time, video[i - 1].decode_time);
-    EXPECT_TRUE(video[i].codec == video[i - 1].codec || video[i].is_key());
+    EXPECT_TRUE(video[i].codec == video[i - 1].codec ? video[i].decode_time > video[i - 1].decode_time
+                                                     : video[i].is_key());
   }
 }
 

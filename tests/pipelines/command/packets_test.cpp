@@ -76,6 +76,11 @@ TEST_F(Packets, SoundComesOnTheSameClockIfItIsAskedFor) {
   EXPECT_EQ(sound[0].codec->codec_id, AV_CODEC_ID_AAC);
   EXPECT_NEAR(sound.front().time, 0.5, 0.05);
   EXPECT_NEAR(sound.back().time + sound.back().duration, 1.5, 0.05);
+
+  make({{"raw.nut", "-c:v rawvideo -c:a pcm_s16le"}}, "a.ts");
+  read_with_packets({.location = "raw.nut", .sound_packets = true});
+  EXPECT_TRUE(video.empty());
+  EXPECT_FALSE(sound.empty());
 }
 
 TEST_F(Packets, ComeWithTheirFramesWhileTheFeederReadsAheadToLearn) {
