@@ -1,5 +1,5 @@
-// The C++ call that speed.py compares with: apply-timer FRAMES.raw WIDTH HEIGHT WARM_UP THREADS
-// It prints the wall time and the CPU time of one BGR frame, in seconds.
+// The C++ call that speed.py compares with: apply-timer FRAMES.raw WIDTH HEIGHT THREADS COUNT...
+// It plays the BGR frames to and fro, and prints the wall time and the CPU time of a frame for each count of them.
 #include <chrono>
 #include <ctime>
 #include <fstream>
@@ -10,7 +10,7 @@
 #include "rpca/opencv.hpp"
 
 int main(int argc, char** argv) {
-  if (argc != 6) return 2;
+  if (argc < 6) return 2;
   std::ifstream file{argv[1], std::ios::binary};
   std::vector<cv::Mat> frames;
   for (;;) {
@@ -18,16 +18,19 @@ int main(int argc, char** argv) {
     if (!file.read(reinterpret_cast<char*>(frame.data), frame.dataend - frame.datastart)) break;
     frames.push_back(frame);
   }
-  const auto warm_up = frames.begin() + std::stoi(argv[4]);
-  rpca::BackgroundSubtractor subtractor{{.threads = std::stoi(argv[5])}};
-  cv::Mat mask;
-  for (const cv::Mat& frame : std::span{frames.begin(), warm_up}) subtractor.apply(frame, mask);
+  const std::vector<cv::Mat> backwards{frames.rbegin() + 1, frames.rend() - 1};
+  frames.insert(frames.end(), backwards.begin(), backwards.end());
 
-  const auto start = std::chrono::steady_clock::now();
-  const std::clock_t cpu_start = std::clock();
-  for (const cv::Mat& frame : std::span{warm_up, frames.end()}) subtractor.apply(frame, mask);
-  const double cpu = static_cast<double>(std::clock() - cpu_start) / CLOCKS_PER_SEC;
-  const std::chrono::duration<double> wall = std::chrono::steady_clock::now() - start;
-  const auto count = static_cast<double>(frames.end() - warm_up);
-  std::cout << wall.count() / count << ' ' << cpu / count << '\n';
+  rpca::BackgroundSubtractor subtractor{{.threads = std::stoi(argv[4])}};
+  cv::Mat mask;
+  std::size_t next = 0;
+  for (const char* word : std::span{argv + 5, argv + argc}) {
+    const int count = std::stoi(word);
+    const auto start = std::chrono::steady_clock::now();
+    const std::clock_t cpu_start = std::clock();
+    for (int i = 0; i < count; ++i) subtractor.apply(frames[next++ % frames.size()], mask);
+    const double cpu = static_cast<double>(std::clock() - cpu_start) / CLOCKS_PER_SEC;
+    const std::chrono::duration<double> wall = std::chrono::steady_clock::now() - start;
+    std::cout << wall.count() / count << ' ' << cpu / count << '\n';
+  }
 }

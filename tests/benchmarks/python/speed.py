@@ -1,6 +1,8 @@
 """Times the Python package. run.sh builds what this needs, and starts it."""
 
 import argparse
+import functools
+import itertools
 import subprocess
 import tempfile
 import time
@@ -16,7 +18,9 @@ import rpca
 
 ROOT = Path(__file__).parents[3]
 BUILD = Path(rpca.__file__).parents[2]
-FRAMES, WARM_UP, ROUNDS = 200, 50, 5
+FRAMES, ROUNDS = 200, 3
+# The start lasts for the default `history`.
+PHASES = {"start": 500, "steady": 400}
 
 
 def read_frames(video: Path, size: tuple[int, int]) -> list[NDArray[np.uint8]]:
@@ -34,35 +38,37 @@ def timed(work: Callable[[], object]) -> NDArray[np.float64]:
     return np.array([time.perf_counter() - wall, time.process_time() - cpu])
 
 
-def time_apply(subtractor: Any, frames: list[NDArray[np.uint8]]) -> NDArray[np.float64]:
-    def apply(some: list[NDArray[np.uint8]]) -> None:
-        for frame in some:
+def time_apply(subtractor: Any, frames: list[NDArray[np.uint8]]) -> list[NDArray[np.float64]]:
+    to_and_fro = itertools.cycle(frames + frames[-2:0:-1])
+
+    def apply(count: int) -> None:
+        for frame in itertools.islice(to_and_fro, count):
             subtractor.apply(frame)
 
-    apply(frames[:WARM_UP])
-    return timed(lambda: apply(frames[WARM_UP:])) / len(frames[WARM_UP:])
+    return [timed(functools.partial(apply, count)) / count for count in PHASES.values()]
 
 
 def bench_apply(video: Path, folder: Path) -> None:
     frames = read_frames(video, (1920, 1080))
     with open(folder / "frames.raw", "wb") as file:
         file.writelines(frame.data for frame in frames)
-    timer = [BUILD / "tests/benchmarks/python/apply-timer", file.name, "1920", "1080", str(WARM_UP)]
+    timer = [BUILD / "tests/benchmarks/python/apply-timer", file.name, 1920, 1080]
     print("1080p BGR, in ms a frame")
-    print("threads  clock   MOG2  Python    C++  MOG2/Python  Python/C++")
+    print("threads  phase   clock   MOG2 Python    C++  MOG2/Python  Python/C++")
     for threads in 1, cv2.getNumberOfCPUs():
         cv2.setNumThreads(threads)
-        mog2 = time_apply(cv2.createBackgroundSubtractorMOG2(), frames)
+        mog2 = np.array(time_apply(cv2.createBackgroundSubtractorMOG2(), frames))
         python_runs, cpp_runs = [], []
         for _ in range(ROUNDS):
             python_runs.append(time_apply(rpca.BackgroundSubtractor(threads=threads), frames))
-            printed = subprocess.check_output([*map(str, timer), str(threads)])
-            cpp_runs.append([float(word) for word in printed.split()])
+            printed = subprocess.check_output([*map(str, [*timer, threads, *PHASES.values()])])
+            cpp_runs.append(np.loadtxt(printed.splitlines()))
         python, cpp = np.median(python_runs, axis=0), np.median(cpp_runs, axis=0)
-        for i, clock in enumerate(["wall", "CPU"]):
-            times = " ".join(f"{1000 * seconds[i]:6.2f}" for seconds in (mog2, python, cpp))
-            ratios = f"{mog2[i] / python[i]:12.1f} {python[i] / cpp[i]:11.2f}"
-            print(f"{threads:7}  {clock:5} {times} {ratios}")
+        for at in np.ndindex(mog2.shape):
+            phase, clock = list(PHASES)[at[0]], ["wall", "CPU"][at[1]]
+            times = " ".join(f"{1000 * seconds[at]:6.2f}" for seconds in (mog2, python, cpp))
+            ratios = f"{mog2[at] / python[at]:12.1f} {python[at] / cpp[at]:11.2f}"
+            print(f"{threads:7}  {phase:7} {clock:5} {times} {ratios}")
 
 
 def bench_decompose(video: Path, folder: Path) -> None:
