@@ -11,5 +11,6 @@ using WithoutGil = py::call_guard<py::gil_scoped_release>;
 
 void bind_subtractor(py::module_& module);
 void bind_solver(py::module_& module);
+void bind_scan(py::module_& module);
 
 }  // namespace rpca::python

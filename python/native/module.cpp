@@ -59,4 +59,5 @@ PYBIND11_MODULE(_native, module) {
   bind_settings(module);
   bind_subtractor(module);
   bind_solver(module);
+  bind_scan(module);
 }

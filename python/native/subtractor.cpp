@@ -5,8 +5,8 @@
 
 #include "bindings.hpp"
 #include "convert.hpp"
+#include "io/feed/feeder.hpp"
 #include "io/frames/convert.hpp"
-#include "io/read/reader.hpp"
 #include "rpca/model_file.hpp"
 #include "rpca/plate.hpp"
 
@@ -16,10 +16,9 @@ namespace {
 using enum Picture::Use;
 
 Frame read_still(const std::string& path, const VideoFormat& format) {
-  const io::VideoFrame picture = io::open_reader({.location = path})->next().value();
-  if (format.pixel != interleaved_format(3, 16)) return {format, io::convert(picture, {.format = format}).view()};
-  const io::VideoFrame resized = io::convert(picture, picture.info().resized(format.width, format.height));
-  const auto deep = io::to_pixel_format(resized, AV_PIX_FMT_BGR48LE);
+  const io::FrameInfo info{.format = format};
+  if (format.pixel != interleaved_format(3, 16)) return {format, io::read_picture({.location = path}, info).view()};
+  const auto deep = io::to_pixel_format(io::read_picture({.location = path}, info.as("Y444_16LE")), AV_PIX_FMT_BGR48LE);
   return {format, {{deep->data[0]}, {deep->linesize[0]}}};
 }
 

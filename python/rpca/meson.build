@@ -19,6 +19,9 @@ package_files = [
   '_native.pyi',
   '_options.py',
   '_plate.py',
+  '_range_store.py',
+  '_ranges.py',
+  '_scan.py',
   '_subtractor.py',
   'py.typed',
 ]

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import cv2
+import distributed
 import numpy as np
 from numpy.typing import NDArray
 
@@ -85,8 +86,40 @@ def bench_decompose(video: Path, folder: Path) -> None:
             print(f"{what:26} {method or '':6} {summary['seconds']:9.3f} {whole:13.3f}")
 
 
+def bench_scan(video: Path, folder: Path) -> None:
+    """On 20 minutes of the video, repeated as often as that takes, and with the default options."""
+    long = folder / "long.mp4"
+    repeat = [
+        "ffmpeg",
+        "-v",
+        "error",
+        "-stream_loop",
+        "-1",
+        "-i",
+        video,
+        "-t",
+        1199,
+        "-c",
+        "copy",
+        long,
+    ]
+    subprocess.run([*map(str, repeat)], check=True)
+    connect: Any = distributed.Client
+    seconds = []
+    for workers in 1, 2:
+        cache = folder / str(workers)
+        with connect(n_workers=workers, threads_per_worker=1, dashboard_address=None) as client:
+            cpu = sum(client.run(time.process_time).values())
+            seconds.append(timed(functools.partial(rpca.scan, long, client, cache=cache))[0])
+            cpu = sum(client.run(time.process_time).values()) - cpu
+        kept = sum(file.stat().st_size for file in cache.glob("*/*")) / 1e6
+        print(f"{workers} worker(s): {seconds[-1]:.1f} s, {cpu:.1f} s of CPU, {kept:.2f} MB kept")
+    print(f"two are {seconds[0] / seconds[1]:.2f} times as fast as one")
+    print(f"a second run: {timed(lambda: rpca.scan(long, cache=cache))[0]:.2f} s")
+
+
 def main() -> None:
-    benches = {"apply": bench_apply, "decompose": bench_decompose}
+    benches = {"apply": bench_apply, "decompose": bench_decompose, "scan": bench_scan}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=benches)
     parser.add_argument("video", nargs="?", type=Path, default=ROOT / "samples/campus.mp4")
