@@ -12,6 +12,8 @@ namespace {
 constexpr int kCoarse = 4;
 // One place is clearly better than another with this share of its misfit.
 constexpr float kClearlyBetter = 0.93F;
+// A picture without noise may fit perfectly in both places.
+constexpr float kLeastGainInLevels = 0.02F;
 // A tile is helped by a shift, or harmed, if its misfit falls to this share with it, or without.
 constexpr float kHelped = 0.9F;
 constexpr float kHarmed = 0.87F;
@@ -129,7 +131,7 @@ Registration& Stabiliser::locate(ConstFrameView frame, const Frame& reference) {
   // A fraction of a cell is only a guess until it has been tried.
   const int cell = geometry_.full.cell();
   if (std::max(std::abs(shift.x), std::abs(shift.y)) < cell &&
-      misfit_between(grid, known)({}) > kClearlyBetter * unmoved) {
+      misfit_between(grid, known)({}) > kClearlyBetter * unmoved - kLeastGainInLevels) {
     reduce_(frame, view_.grid.view());
     return view_;
   }

@@ -113,8 +113,8 @@ bool Probation::is_plain(const Blob& blob, const Conditions& now) const {
 }
 
 bool Probation::is_passed(const Blob& blob, const Conditions& now) const {
-  const bool plain = now.sight == Sight::kClear && is_plain(blob, now);
-  if (frames_ == 1) return plain && now.seconds >= kSnapshotSeconds && !looks_.may_be_ghost();
+  const bool plain = is_plain(blob, now);
+  if (frames_ == 1) return plain && now.sight == Sight::kClear && now.seconds >= kSnapshotSeconds && !looks_.may_be_ghost();
   const float side = side_of(blob);
   const float gone = length_of(way_);
   if (plain && gone >= side) return true;
