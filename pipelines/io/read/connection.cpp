@@ -21,9 +21,11 @@ Connection::Connection(ReadOptions options, CameraClock& clock, Use use)
 bool Connection::open(const Address& address, bool second_choice) {
   link_ = open_camera_link(address, options_, second_choice);
   if (!link_) return false;
-  // Threads that take a frame each would hold frames back.
+  // Threads that take a frame each would hold frames back. With those that take a slice each, H.264's decoder neither
+  // reports damage nor hides it.
+  const int threads = link_->video->codec_id == AV_CODEC_ID_H264 ? 1 : options_.threads;
   decoder_.emplace(*link_->video, AV_TIME_BASE_Q,
-                   use_ == Use::kFrames ? thread_option(options_.threads) + " thread_type=slice" : "flags2=+showall");
+                   use_ == Use::kFrames ? thread_option(threads) + " thread_type=slice" : "flags2=+showall");
   if (options_.on_packet && link_->video->codec_id != AV_CODEC_ID_RAWVIDEO) {
     copier_.emplace(*link_->video, DisplayMatrix{});
   }
