@@ -22,6 +22,7 @@ class FileOutput final : public Output {
  public:
   FileOutput(const std::string& name, FileClaims& claims, io::WriteOptions options)
       : is_still_{io::is_image_extension(options.extension)},
+        is_live_{options.live},
         file_{name, claims},
         writer_{file_.descriptor(), std::move(options)} {
     if (isatty(file_.descriptor()) == 1)
@@ -41,8 +42,14 @@ class FileOutput final : public Output {
   }
 
   void finish(Ending ending) override {
-    attempt([&] { writer_.finish(); });
-    if (!has_frames_ || failed_) return;
+    try {
+      attempt([&] { writer_.finish(); });
+    } catch (const std::runtime_error&) {
+      salvage();
+      throw;
+    }
+    if (failed_) return salvage();
+    if (!has_frames_) return;
     if (const std::string caveat = writer_.caveat(); !caveat.empty() && ending == Ending::kComplete) {
       warn(fmt::format("{} {}", file_.name() == "-" ? "standard output" : "'" + file_.name().string() + "'", caveat));
     }
@@ -50,6 +57,10 @@ class FileOutput final : public Output {
   }
 
  private:
+  void salvage() {
+    if (is_live_ && !is_still_ && writer_.frames_written() > 0) file_.commit(Ending::kPartial);
+  }
+
   // A failure is reported once.
   void attempt(const std::function<void()>& step) {
     if (std::exchange(failed_, true)) return;
@@ -58,6 +69,7 @@ class FileOutput final : public Output {
   }
 
   bool is_still_;
+  bool is_live_;
   OutputFile file_;
   io::Writer writer_;
   bool has_frames_ = false;
@@ -67,8 +79,9 @@ class FileOutput final : public Output {
 // The images appear as they are made. Only when they replace an earlier sequence do they wait in a folder of their own.
 class SequenceOutput final : public Output {
  public:
-  SequenceOutput(const std::string& text, io::NumberedName name, FileClaims& claims, io::Content content)
+  SequenceOutput(const std::string& text, io::NumberedName name, FileClaims& claims, io::Content content, bool live)
       : content_{content},
+        is_live_{live},
         name_{std::move(name)},
         folder_{name_.folder().empty() ? "." : name_.folder()},
         earlier_{name_.existing()} {
@@ -107,7 +120,10 @@ class SequenceOutput final : public Output {
   }
 
   void finish(Ending ending) override {
-    while (jobs_.pending() > 0) jobs_.pop();
+    // The run has failed already, most likely at an earlier image and for the same cause.
+    const bool salvages = is_live_ && ending == Ending::kPartial;
+    if (salvages) jobs_.wait();
+    while (!salvages && jobs_.pending() > 0) jobs_.pop();
     const std::vector<fs::path> earlier = std::exchange(earlier_, {});
     if (earlier.empty()) return;
     if (ending == Ending::kPartial) {
@@ -123,6 +139,7 @@ class SequenceOutput final : public Output {
 
  private:
   io::Content content_;
+  bool is_live_;
   io::NumberedName name_;
   fs::path folder_;
   std::vector<fs::path> earlier_;
@@ -135,16 +152,16 @@ class SequenceOutput final : public Output {
 }  // namespace
 
 std::unique_ptr<Output> open_output(const std::string& name, FileClaims& claims, io::Content content,
-                                    std::shared_ptr<const AVCodecParameters> sound) {
+                                    std::shared_ptr<const AVCodecParameters> sound, bool live) {
   const std::string extension = name == "-" || name == "/dev/null" ? ".y4m" : io::lower_case_extension(name);
   if (!io::is_video_extension(extension) && !io::is_image_extension(extension)) {
     throw UsageError(fmt::format(
         "cannot tell a format from the name '{}'; end it in .mp4, .mov, .mkv, .webm, .y4m, .png, .tif or .jpg", name));
   }
   if (auto numbered = io::NumberedName::parse(name); numbered && io::is_image_extension(extension)) {
-    return std::make_unique<SequenceOutput>(name, std::move(*numbered), claims, content);
+    return std::make_unique<SequenceOutput>(name, std::move(*numbered), claims, content, live);
   }
-  return std::make_unique<FileOutput>(name, claims, io::WriteOptions{extension, content, std::move(sound)});
+  return std::make_unique<FileOutput>(name, claims, io::WriteOptions{extension, content, std::move(sound), live});
 }
 
 std::unique_ptr<Output> open_still_output(const std::string& name, FileClaims& claims) {

@@ -25,9 +25,11 @@ class Output {
 
 /// The extension picks the format, and "-" is Y4M. An image holds one frame, unless its name has a number field such as
 /// %04d. Throws if `name` cannot be written, before any frame is needed.
+/// What is `live` cannot be made again, so finish() keeps what was written even after a failure.
 [[nodiscard]] std::unique_ptr<Output> open_output(const std::string& name, FileClaims& claims,
                                                   io::Content content = io::Content::kScene,
-                                                  std::shared_ptr<const AVCodecParameters> sound = {});
+                                                  std::shared_ptr<const AVCodecParameters> sound = {},
+                                                  bool live = false);
 
 /// One image, whatever the name contains.
 [[nodiscard]] std::unique_ptr<Output> open_still_output(const std::string& name, FileClaims& claims);

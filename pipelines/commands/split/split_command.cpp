@@ -106,7 +106,7 @@ class SplitCommand final : public Command {
       const std::string& name = names_[stream];
       if (name.empty()) continue;
       const auto sound = stream == kMask ? nullptr : input.facts().sound;
-      outputs_.push_back({stream, open_output(name, claims, kStreamFlags[stream].content, sound)});
+      outputs_.push_back({stream, open_output(name, claims, kStreamFlags[stream].content, sound, input.facts().live)});
     }
     if (!events_.empty()) log_.emplace(events_, claims, input.facts());
     if (!tracks_.empty()) track_log_.emplace(tracks_, claims, input.facts(), settings_);

@@ -23,6 +23,7 @@ struct WriteOptions {
   std::string extension;
   Content content = Content::kScene;
   std::shared_ptr<const AVCodecParameters> sound{};  ///< of the input; null for none
+  bool live = false;                                 ///< the frames come from a camera
 };
 
 [[nodiscard]] bool is_video_extension(std::string_view extension);

@@ -1,4 +1,6 @@
 // Logins, encryption and the habits of real cameras, against servers on 127.0.0.1. These tests run in real time.
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <csignal>
 #include <fstream>
@@ -107,6 +109,16 @@ class Protocol : public WithFolder {
     return frames;
   }
 
+  static int playable_frames(const std::filesystem::path& file) {
+    int frames = 0;
+    try {
+      for (const auto reader = io::open_reader({.location = file}); reader->next();) ++frames;
+    } catch (const io::DamagedInput&) {
+      return frames;
+    }
+    return frames;
+  }
+
   static void expect_even_times(const std::vector<io::VideoFrame>& frames, double seconds) {
     EXPECT_NEAR(frames.size() * kFrameTime, seconds, 0.2 * seconds);
     int even = 0;
@@ -196,6 +208,19 @@ TEST_F(Protocol, ASnapshotAddressIsPolled) {
   const auto frames = frames_of({.location = address("admin:s3cr@", "/snapshot"), .end = 2, .frame_rate = 4});
   EXPECT_GE(frames.size(), 3);
   EXPECT_LE(frames.size(), 12);
+}
+
+TEST_F(Protocol, SplitKeepsWhatItHasOfACameraWhenTheDiskIsFull) {
+  start("http");
+  for (const auto& [name, bytes] : {std::pair{"a.mkv", 100'000U}}) {
+    launch({"split", address(), "--residual", folder / name});
+    // Filling a real disk would take a mount, and so root.
+    const rlimit room{bytes, bytes};
+    ASSERT_EQ(prlimit(rpca->pid(), RLIMIT_FSIZE, &room, nullptr), 0);
+    EXPECT_EQ(rpca->exit_status(), 1);
+    EXPECT_EQ(rpca->err(), "rpca: cannot write '" + (folder / name).string() + "': File too large\n");
+    EXPECT_GT(playable_frames(folder / name), 3) << name;
+  }
 }
 
 TEST_F(Protocol, AGapInRtpMarksH265UntilTheNextKeyFrame) {
