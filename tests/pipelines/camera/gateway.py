@@ -1,4 +1,4 @@
-"""Stands in front of a test camera on 127.0.0.1, by RTSP or HTTP, and gives it the habits of real ones.
+"""Stands in front of an RTSP or HTTP test camera on 127.0.0.1, and gives it the habits of real ones.
 
 It prints "ready", then each request's first line, and what else a test may want to count.
 """
@@ -22,11 +22,13 @@ def say(line: str) -> None:
 
 
 def is_admitted(request: str, options: argparse.Namespace) -> bool:
-    """By RFC 7616, with qop=auth. The password is read anew each time, so that a test can change it."""
+    """By RFC 7616, with qop=auth. The password is read each time, so that a test can change it."""
     header = re.search(r"^Authorization: (.*)", request, re.MULTILINE)
     if not header:
         return False
-    fields = {name: value.strip('"') for name, value in re.findall(r'(\w+)=("[^"]*"|\w+)', header[1])}
+    fields = {
+        name: value.strip('"') for name, value in re.findall(r'(\w+)=("[^"]*"|\w+)', header[1])
+    }
 
     def digest(*parts: str) -> str:
         return hashlib.new(options.digest.replace("-", ""), ":".join(parts).encode()).hexdigest()
@@ -43,7 +45,8 @@ def challenge(request: str, algorithm: str) -> bytes:
     protocol = request.split()[2]
     number = "".join(re.findall(r"CSeq: \d+\r\n", request))
     demand = f'Digest realm="{REALM}", qop="auth", nonce="{NONCE}", algorithm={algorithm}'
-    return f"{protocol} 401 Unauthorized\r\n{number}WWW-Authenticate: {demand}\r\nContent-Length: 0\r\n\r\n".encode()
+    headers = f"{number}WWW-Authenticate: {demand}\r\nContent-Length: 0\r\n"
+    return f"{protocol} 401 Unauthorized\r\n{headers}\r\n".encode()
 
 
 class Visit:
@@ -89,7 +92,10 @@ class Visit:
                 self.client.sendall(self.changed(message))
             return
         now = time.monotonic()
-        if now - self.last_burst >= self.options.bursts and not 0 < now - self.began - 1 < self.options.stall:
+        if (
+            now - self.last_burst >= self.options.bursts
+            and not 0 < now - self.began - 1 < self.options.stall
+        ):
             self.client.sendall(self.answers)
             self.answers, self.last_burst = b"", now
 
@@ -99,7 +105,9 @@ class Visit:
             return b"" if self.video_packets == self.options.lose else message
         if not self.options.session:
             return message
-        return re.sub(rb"(Session: [^;\r]+)[^\r]*", rb"\1;timeout=%d" % (self.options.session // 2), message)
+        return re.sub(
+            rb"(Session: [^;\r]+)[^\r]*", rb"\1;timeout=%d" % (self.options.session // 2), message
+        )
 
 
 def first_message(data: bytes) -> bytes:
@@ -130,15 +138,23 @@ def main() -> None:
     parser.add_argument("--digest", choices=["MD5", "SHA-256"])
     parser.add_argument("--password-file", type=Path)
     parser.add_argument("--tls", type=Path, help="a folder with the files certificate and key")
-    parser.add_argument("--session", type=int, default=0, help="seconds without a request after which RTSP hangs up")
-    parser.add_argument("--lose", type=int, default=0, help="the number of the RTP packet to leave out")
+    parser.add_argument(
+        "--session", type=int, default=0, help="seconds without a request after which RTSP hangs up"
+    )
+    parser.add_argument(
+        "--lose", type=int, default=0, help="the number of the RTP packet to leave out"
+    )
     parser.add_argument("--bursts", type=float, default=0, help="seconds between deliveries")
-    parser.add_argument("--stall", type=float, default=0, help="seconds to hold all back for, after the first")
+    parser.add_argument(
+        "--stall", type=float, default=0, help="seconds to hold all back for, after the first"
+    )
     options = parser.parse_args()
     with socket.create_server(("127.0.0.1", options.port)) as listener:
         say("ready")
         while True:
-            threading.Thread(target=serve, args=(listener.accept()[0], options), daemon=True).start()
+            threading.Thread(
+                target=serve, args=(listener.accept()[0], options), daemon=True
+            ).start()
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 camera_test = executable(
   'camera-test',
-  files('parts_test.cpp', 'protocol_test.cpp'),
+  files('device_test.cpp', 'parts_test.cpp', 'protocol_test.cpp'),
   cpp_args: [
     '-DRPCA_TEST_CAMERA="@0@"'.format(test_camera.full_path()),
     '-DRPCA_GATEWAY="@0@"'.format(meson.current_source_dir() / 'gateway.py'),

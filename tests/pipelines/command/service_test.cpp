@@ -40,6 +40,13 @@ TEST_F(Service, AMistakeInTheSettingsIsNamedByItsLineAndShowsNoPassword) {
   fail("rpca watch --config .", 2, "Is a directory");
 }
 
+TEST_F(Service, AReaderThatTakesNoMoreMessagesStopsNothing) {
+  succeed(
+      "{ timeout 0.2 cat /dev/zero; rpca split in.y4m --size 8x8 --mask m.y4m; echo $? >status; } 2>&1 | "
+      "until [ -s status ]; do sleep 0.05; done");
+  EXPECT_EQ(contents("status"), "0\n");
+}
+
 TEST_F(Service, TheUnitIsValidAndItsCommandRuns) {
   const std::string unit = std::regex_replace(contents(RPCA_UNIT), std::regex{R"(ExecStart=".*" watch --config ".*")"},
                                               "ExecStart='" RPCA_COMMAND "' watch --config '" RPCA_UNIT_SETTINGS "'");
