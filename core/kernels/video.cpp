@@ -245,19 +245,56 @@ void halve(const uint8_t* in, size_t count, uint8_t* out) {
   }
 }
 
-void rgb_to_yuv(const std::array<uint8_t*, 3>& rows, size_t count) {
-  for_each_vector<int16_t>(count, [=](auto d, size_t i) HWY_ATTR {
+// Each lane holds two values of half its width. Returns their mean, rounded as halve() does.
+template <class D, class V>
+HWY_INLINE hn::Vec<D> mean_of_halves(D d, V halves) {
+  constexpr int kBits = 4 * sizeof(hn::TFromD<D>);
+  const hn::RebindToUnsigned<D> du;
+  const auto both = hn::BitCast(du, halves);
+  const auto sum = hn::Add(hn::And(both, hn::Set(du, (1 << kBits) - 1)), hn::ShiftRight<kBits>(both));
+  return hn::BitCast(d, hn::ShiftRight<1>(hn::Add(sum, hn::Set(du, 1))));
+}
+
+// The mean of the bytes within each lane of `d`, as 16-bit lanes.
+template <class D, class V>
+HWY_INLINE auto mean_of_bytes(D d, V bytes) {
+  const auto pairs = mean_of_halves(hn::Repartition<int16_t, D>{}, bytes);
+  if constexpr (sizeof(hn::TFromD<D>) == 2) {
+    return pairs;
+  } else {
+    return hn::DemoteTo(hn::Rebind<int16_t, D>{}, mean_of_halves(d, pairs));
+  }
+}
+
+// A lane has a byte for each of the pixels that make one value.
+template <class Lane, int Step>
+void rgb_lanes_to_yuv(const uint8_t* in, bool blue_first, size_t count, const std::array<uint8_t*, 3>& out) {
+  for_overlapping_vectors<Lane>(count, [=](auto lanes, size_t i) HWY_ATTR {
+    const hn::Repartition<uint8_t, decltype(lanes)> bytes;
+    hn::Vec<decltype(bytes)> first, second, third, filler;
+    if constexpr (Step == 3) {
+      hn::LoadInterleaved3(bytes, in + i * Step * sizeof(Lane), first, second, third);
+    } else {
+      hn::LoadInterleaved4(bytes, in + i * Step * sizeof(Lane), first, second, third, filler);
+    }
+    const hn::Rebind<int16_t, decltype(lanes)> d;
     const auto times = [d](auto value, float factor)
                            HWY_ATTR { return hn::MulFixedPoint15(value, hn::Set(d, fixed15(factor))); };
-    const auto red = load(d, rows[0] + i);
-    const auto green = load(d, rows[1] + i);
-    const auto blue = load(d, rows[2] + i);
+    const auto red = mean_of_bytes(lanes, blue_first ? third : first);
+    const auto green = mean_of_bytes(lanes, second);
+    const auto blue = mean_of_bytes(lanes, blue_first ? first : third);
     const auto luma = hn::Add(
         green, hn::Add(times(hn::Sub(red, green), kLumaShares[0]), times(hn::Sub(blue, green), kLumaShares[2])));
-    store(d, luma, rows[0] + i);
-    store(d, hn::Add(times(hn::Sub(blue, luma), 0.564F), hn::Set(d, 128)), rows[1] + i);
-    store(d, hn::Add(times(hn::Sub(red, luma), 0.713F), hn::Set(d, 128)), rows[2] + i);
+    store(d, luma, out[0] + i);
+    store(d, hn::Add(times(hn::Sub(blue, luma), 0.564F), hn::Set(d, 128)), out[1] + i);
+    store(d, hn::Add(times(hn::Sub(red, luma), 0.713F), hn::Set(d, 128)), out[2] + i);
   });
+}
+
+void rgb_to_yuv(const RgbRow& row, size_t count, const std::array<uint8_t*, 3>& out) {
+  constexpr std::array kOfPairs{rgb_lanes_to_yuv<int16_t, 3>, rgb_lanes_to_yuv<int16_t, 4>};
+  constexpr std::array kOfFours{rgb_lanes_to_yuv<std::int32_t, 3>, rgb_lanes_to_yuv<std::int32_t, 4>};
+  (row.run == 2 ? kOfPairs : kOfFours)[row.step - 3](row.first, row.blue_first, count, out);
 }
 
 void mark_at_least(const uint8_t* value, const uint8_t* cutoff, size_t count, uint8_t* mask) {

@@ -11,7 +11,7 @@ namespace rpca::kernels {
 inline constexpr int kMaxRank = 3;
 /// A gain of 1 in the 16-bit rows that project() takes.
 inline constexpr int kUnitGain = 8192;
-/// Bytes past the end of a row that gather(), halve() and ramp() may read or write.
+/// Bytes past the end of a row that gather(), halve(), rgb_to_yuv() and ramp() may read or write.
 inline constexpr std::size_t kRowSlack = 256;
 /// A basis holds 16-bit fixed point at this scale for bytes, and floats for 16-bit words: twice the element's size.
 inline constexpr int kByteBasisScale = 64;
@@ -40,6 +40,14 @@ struct ProjectRow {
   const void* bias = nullptr;
   int peak = 255;
   std::size_t first = 0;  ///< the element at which the rows above are entered; `bias` repeats, and `out` starts there
+};
+
+/// Pixels of three colours side by side, with green in the middle.
+struct RgbRow {
+  const std::uint8_t* first = nullptr;  ///< the first pixel's red or blue
+  bool blue_first = false;
+  int step = 3;  ///< from one pixel to the next: 3 or 4
+  int run = 2;   ///< pixels that make one value: 2 or 4
 };
 
 /// One reweighted least-squares fit of every element's samples to the temporal factors, from the last basis.
@@ -86,8 +94,8 @@ struct VideoKernels {
                  std::uint8_t* out);
   /// out[i] = the rounded mean of in[2i] and in[2i + 1]. May work in place.
   void (*halve)(const std::uint8_t* in, std::size_t count, std::uint8_t* out);
-  /// Full-range BT.601, in place.
-  void (*rgb_to_yuv)(const std::array<std::uint8_t*, 3>& rows, std::size_t count);
+  /// The mean of each of `count` runs, as full-range BT.601.
+  void (*rgb_to_yuv)(const RgbRow& row, std::size_t count, const std::array<std::uint8_t*, 3>& out);
   /// mask |= value >= cutoff ? 255 : 0
   void (*mark_at_least)(const std::uint8_t* value, const std::uint8_t* cutoff, std::size_t count, std::uint8_t* mask);
   /// Straight lines of `length` elements from each knot to the next, times `scale`; all in units of kUnitGain.

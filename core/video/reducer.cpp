@@ -7,9 +7,22 @@
 #include "parallel/tasks.hpp"
 
 namespace rpca {
+namespace {
+
+// All three colours in one pass, which is several times as fast as gathering each.
+void convert_rgb(const PixelFormat& pixel, std::uint8_t* row, int pixels, int side,
+                 const std::array<std::uint8_t*, 3>& out) {
+  const auto& [red, green, blue] = pixel.components;
+  const int squares = (pixels + side - 1) / side;
+  for (int x = pixels; x < squares * side; ++x) std::copy_n(row + (x - 1) * red.step, red.step, row + x * red.step);
+  kernels::video().rgb_to_yuv({row + green.offset - 1, blue.offset < red.offset, red.step, side}, squares, out);
+}
+
+}  // namespace
 
 Reducer::Reducer(const Layout& layout, int side) : layout_{layout}, side_{side} {
   const VideoFormat& format = layout.format();
+  if (format.pixel->model == ColourModel::kRgb) return;
   for (int c = 0; c < format.pixel->component_count(); ++c) {
     const Component& component = format.pixel->components[c];
     const int last = (format.width - 1) >> component.shift_x;
@@ -50,6 +63,10 @@ void Reducer::reduce_rows(ConstFrameView frame, cv::Size pixels, int first, int 
         }
         average(some, layout_.levels(), plane.elements_in(pixels.width), mean.data());
       }
+      if (pixel.model == ColourModel::kRgb) {
+        convert_rgb(pixel, mean.data(), pixels.width, side_, {out.row(0, y), out.row(1, y), out.row(2, y)});
+        break;
+      }
       const int in_square = side_ >> component.shift_x;
       const std::uint8_t* values = unpack_[c](mean.data(), width * in_square, work.data());
       for (int left = in_square / 2; left > 0; left /= 2) {
@@ -58,7 +75,6 @@ void Reducer::reduce_rows(ConstFrameView frame, cv::Size pixels, int first, int 
       }
       std::memcpy(out.row(c, y), values, width);
     }
-    if (pixel.model == ColourModel::kRgb) video.rgb_to_yuv({out.row(0, y), out.row(1, y), out.row(2, y)}, width);
   }
 }
 

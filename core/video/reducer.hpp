@@ -10,7 +10,7 @@ namespace rpca {
 /// Averages a frame of any pixel format over squares, as 8-bit YUV or grey.
 class Reducer {
  public:
-  /// The `side` of a square is a power of two, and at least 2.
+  /// The `side` of a square is 2 or 4.
   Reducer(const Layout& layout, int side);
 
   void operator()(ConstFrameView frame, FrameView out) const;
@@ -23,7 +23,7 @@ class Reducer {
 
   const Layout& layout_;
   int side_;
-  /// Takes one component out of a plane's row: a power of two of values for each square.
+  /// Takes one component out of a plane's row: a power of two of values for each square. Not for RGB.
   std::array<Gather, 3> unpack_;
 };
 

@@ -169,20 +169,32 @@ TEST_P(VideoKernel, GatherAndHalve) {
   }
 }
 
-TEST_P(VideoKernel, ColourAndCutoffs) {
+TEST_P(VideoKernel, RgbToYuv) {
+  for (const int count : kLengths) {
+    for (int variant = 0; variant < 8; ++variant) {
+      const auto in = random_row<std::uint8_t>(16 * count + kernels::kRowSlack, 0, 255);
+      const kernels::RgbRow row{in.data(), variant % 2 == 1, 3 + variant / 2 % 2, 2 + variant / 4 * 2};
+      const auto mean = [&](int i, int colour) {
+        const std::uint8_t* at = &in[i * row.run * row.step + (row.blue_first ? 2 - colour : colour)];
+        const auto pair = [&](int first) { return (at[first * row.step] + at[(first + 1) * row.step] + 1) / 2; };
+        return row.run == 2 ? pair(0) : (pair(0) + pair(2) + 1) / 2;
+      };
+      std::vector<std::uint8_t> out(3 * count);
+      video().rgb_to_yuv(row, count, {out.data(), &out[count], &out[2 * count]});
+      const auto twin = [&](int at) {
+        const int i = at % count;
+        const double luma = 0.299 * mean(i, 0) + 0.587 * mean(i, 1) + 0.114 * mean(i, 2);
+        return std::array{luma, 128 + 0.564 * (mean(i, 2) - luma), 128 + 0.713 * (mean(i, 0) - luma)}[at / count];
+      };
+      EXPECT_LE(worst_error(out, 0, 3 * count, twin), 1.25) << count << ", " << variant;
+    }
+  }
+}
+
+TEST_P(VideoKernel, Cutoffs) {
   for (const int count : kLengths) {
     const auto rgb = random_row<std::uint8_t>(3 * count, 0, 255);
     std::vector<std::uint8_t> out = rgb;
-    video().rgb_to_yuv({out.data(), &out[count], &out[2 * count]}, count);
-    EXPECT_LE(worst_error(out, 0, 3 * count,
-                          [&](int at) {
-                            const int i = at % count;
-                            const double luma = 0.299 * rgb[i] + 0.587 * rgb[count + i] + 0.114 * rgb[2 * count + i];
-                            return std::array{luma, 128 + 0.564 * (rgb[2 * count + i] - luma),
-                                              128 + 0.713 * (rgb[i] - luma)}[at / count];
-                          }),
-              1.25);
-    out = rgb;
     video().mark_at_least(&rgb[count], &rgb[2 * count], count, out.data());
     EXPECT_EQ(worst_error(out, 0, count, [&](int i) { return rgb[count + i] >= rgb[2 * count + i] ? 255 : rgb[i]; }),
               0);
