@@ -1,9 +1,12 @@
 core_sources += files(
+  'aligner.cpp',
   'analyser.cpp',
   'blocks.cpp',
+  'camera_fit.cpp',
   'cleanup.cpp',
   'detector.cpp',
   'evidence.cpp',
+  'landmark.cpp',
   'light_meter.cpp',
   'observation.cpp',
   'outline.cpp',

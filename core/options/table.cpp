@@ -51,6 +51,11 @@ constexpr std::array kOptions{
                    "Auto is off for 16-bit grey, which is measurement data, and on otherwise.",
            .kind = TristateChoice{&Settings::local_light},
            .placeholder = "WHEN"},
+    Option{.name = "steady",
+           .help = "Follow a camera that shakes, rolls, pans or zooms. "
+                   "Set to false, it takes frames as they come, for a conveyor or a microscope's stage.",
+           .kind = Switch{&Settings::steady},
+           .placeholder = ""},
     Option{.name = "sketch-pixels",
            .help = "Pixels that the solver sees; the rest are fitted to its result. "
                    "0 solves on every pixel, as the papers do, which is far slower.",

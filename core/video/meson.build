@@ -6,4 +6,5 @@ core_sources += files(
   'layout.cpp',
   'level_finder.cpp',
   'reducer.cpp',
+  'warper.cpp',
 )

@@ -24,6 +24,7 @@ struct Settings {
   int sketch_pixels = 256;
   int threads = 0;
   Tristate local_light = Tristate::kAuto;
+  bool steady = true;
   double min_area = 0;
   double max_area = 1;
 

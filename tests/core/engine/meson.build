@@ -4,6 +4,7 @@ test(
     'engine-test',
     files(
       'alarms_test.cpp',
+      'aligner_test.cpp',
       'engine_test.cpp',
       'measurement_test.cpp',
       'plate_test.cpp',
