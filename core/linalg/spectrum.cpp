@@ -11,14 +11,14 @@ namespace {
 // Generalised soft thresholding (Zuo et al. 2013): argmin over x >= 0 of (x - sigma)^2 / 2 + weight x^p.
 // It is zero up to this sigma.
 double cutoff(const SchattenPenalty& penalty) {
-  const auto [weight, p, keep] = penalty;
+  const auto [weight, p, keep, eased_from] = penalty;
   if (p == 1 || weight == 0) return weight;
   const double knee = std::pow(2 * weight * (1 - p), 1 / (2 - p));
   return knee + weight * p * std::pow(knee, p - 1);
 }
 
 double remaining_share(double sigma, const SchattenPenalty& penalty) {
-  const auto [weight, p, keep] = penalty;
+  const auto [weight, p, keep, eased_from] = penalty;
   if (p == 1) return 1 - weight / sigma;
   constexpr int kNewtonSteps = 5;
   double x = sigma;
@@ -91,14 +91,22 @@ void Shrinkage::gather(std::size_t share, const Tile& tile) {
 
 void Shrinkage::prepare(const SchattenPenalty& penalty) {
   const double floor = cutoff(penalty);
-  spectrum_.decompose(floor, penalty.keep);
+  spectrum_.decompose(floor, penalty.knee > 0 ? remains_.size() : penalty.keep);
   const std::span<const double> values = spectrum_.values();
   const Block<double>& vectors = spectrum_.vectors();
   constexpr double kSingleRange = 2e-3;
   if (!values.empty() && floor < kSingleRange * values.front()) precision_ = Precision::kDouble;
 
   shares_.assign(values.size(), 1);
-  for (std::size_t i = penalty.keep; i < shares_.size(); ++i) shares_[i] = remaining_share(values[i], penalty);
+  for (std::size_t i = penalty.keep; i < shares_.size(); ++i) {
+    SchattenPenalty own = penalty;
+    if (i < remains_.size()) own.weight /= 1 + std::pow(remains_[i] / penalty.knee, 2);
+    shares_[i] = penalty.knee > 0 && values[i] <= own.weight ? 0 : remaining_share(values[i], own);
+  }
+  remains_.clear();
+  for (std::size_t i = 0; penalty.knee > 0 && i < shares_.size() && shares_[i] > 0; ++i) {
+    remains_.push_back(shares_[i] * values[i]);
+  }
   vectors_.assign(vectors);
   weighted_.reset(shares_.size(), vectors.rows());
   weighted_.fill([&](std::size_t i, std::size_t j) { return shares_[i] * vectors(j, i); });

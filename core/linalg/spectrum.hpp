@@ -39,6 +39,8 @@ struct SchattenPenalty {
   double weight = 0;
   double p = 1;
   std::size_t keep = 0;
+  /// If above 0, the weight on a value that the last step left at x is divided by 1 + (x / knee)^2. Needs p = 1.
+  double knee = 0;
 };
 
 /// The proximal step of a SchattenPenalty: gather() every tile, prepare(), then apply() to the same tiles.
@@ -74,7 +76,8 @@ class Shrinkage {
   Precision precision_ = Precision::kSingle;
   Spectrum spectrum_;
   std::vector<Scratch> scratch_;
-  std::vector<double> shares_;  // of each singular value, that remains
+  std::vector<double> shares_;   // of each singular value, that remains
+  std::vector<double> remains_;  // of each singular value, after the last step
   Block<float> vectors_;
   Block<float> weighted_;  // the vectors as rows, each times its share
   Block<float> product_;   // of the two, when one product with it is less work than two with them

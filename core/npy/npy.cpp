@@ -81,13 +81,15 @@ std::vector<std::size_t> item_steps(std::span<const std::size_t> lengths, bool f
   return steps;
 }
 
-template <class T>
-void write_items(std::span<const float> values, const ArrayShape& shape, double factor,
+template <class T, class Value>
+void write_items(std::span<const Value> values, const ArrayShape& shape, double factor,
                  const std::function<void(std::span<const std::byte>)>& write) {
+  const std::string header = npy::make_header(fmt::format("{}f{}", kOwnOrder, sizeof(T)), shape.text());
+  write(std::as_bytes(std::span{header}));
   constexpr std::size_t kPiece = 1U << 15U;
   std::vector<T> piece(kPiece);
   std::size_t used = 0;
-  const auto add = [&](const float* first, std::size_t count, std::size_t step) {
+  const auto add = [&](const Value* first, std::size_t count, std::size_t step) {
     for (std::size_t i = 0; i < count; ++i) {
       piece[used++] = static_cast<T>(first[i * step] * factor);
       if (used == kPiece) write(std::as_bytes(std::span{piece}.first(std::exchange(used, 0))));
@@ -172,8 +174,7 @@ void NpyArray::read(std::size_t first, std::size_t step, std::span<double> out) 
   read_(&items_[first * (type_[1] - '0')], step, swapped_, out);
 }
 
-double NpyArray::safe_factor() const {
-  if (type_ != "f4" && type_ != "f8") return 1;
+double NpyArray::peak() const {
   constexpr std::size_t kPiece = 1U << 14U;
   const std::size_t count = product(lengths_);
   std::vector<double> peaks(linalg::divide_up(count, kPiece));
@@ -184,18 +185,29 @@ double NpyArray::safe_factor() const {
         piece.begin(), piece.end(), 0.0, [](double a, double b) { return std::max(a, b); },
         [](double value) { return std::isfinite(value) ? std::abs(value) : 0; });
   });
-  const double peak = std::ranges::max(peaks);
+  return std::ranges::max(peaks);
+}
+
+bool NpyArray::needs_doubles() const {
+  if (type_.starts_with('f')) return holds_doubles() || safe_factor() != 1;
+  return type_[1] >= '4' && peak() > std::ldexp(1, std::numeric_limits<float>::digits);
+}
+
+double NpyArray::safe_factor() const {
+  if (type_ != "f4" && type_ != "f8") return 1;
+  const double peak = this->peak();
   constexpr int kSafeExponent = 80;
   constexpr int kLargestExponent = 1000;
   if (peak == 0 || std::abs(std::ilogb(peak)) < kSafeExponent) return 1;
   return std::ldexp(1, -std::clamp(std::ilogb(peak), -kLargestExponent, kLargestExponent));
 }
 
-Matrix NpyArray::to_matrix(std::optional<std::size_t> sample_axis, double factor) const {
+template <class T>
+BasicMatrix<T> NpyArray::read_all(std::optional<std::size_t> sample_axis, double factor) const {
   const ArrayShape shape{lengths_, sample_axis};
   const std::vector<std::size_t> steps = item_steps(lengths_, fortran_order_);
   const std::size_t step = sample_axis ? steps[*sample_axis] : 0;
-  Matrix matrix{shape.rows(), shape.cols()};
+  BasicMatrix<T> matrix{shape.rows(), shape.cols()};
   // The place of a row's first item, and its index along each axis.
   const auto locate = [&](std::size_t row, std::span<std::size_t> index) {
     std::size_t first = 0;
@@ -214,13 +226,12 @@ Matrix NpyArray::to_matrix(std::optional<std::size_t> sample_axis, double factor
     std::vector<double> items(matrix.cols());
     for (std::size_t row = first; row < first + count; ++row) {
       read(locate(row, index), step, items);
-      std::ranges::transform(items, &matrix(row, 0),
-                             [factor](double item) { return static_cast<float>(item * factor); });
+      std::ranges::transform(items, &matrix(row, 0), [factor](double item) { return static_cast<T>(item * factor); });
     }
   });
 
-  const std::span<const float> values = matrix.values();
-  const auto bad = std::ranges::find_if_not(values, [](float value) { return std::isfinite(value); });
+  const std::span<const T> values = matrix.values();
+  const auto bad = std::ranges::find_if(values, [](T value) { return std::isinf(value); });
   if (bad == values.end()) return matrix;
   const auto place = static_cast<std::size_t>(bad - values.begin());
   ArrayShape index = shape;
@@ -228,17 +239,25 @@ Matrix NpyArray::to_matrix(std::optional<std::size_t> sample_axis, double factor
   read(locate(place / matrix.cols(), index.lengths) + place % matrix.cols() * step, 0, {&item, 1});
   if (sample_axis) index.lengths[*sample_axis] = place % matrix.cols();
   throw std::invalid_argument(fmt::format("the value at {} is {}", index.text(),
-                                          std::isnan(item)   ? "NaN"
-                                          : std::isinf(item) ? "infinite"
-                                                             : "too large"));
+                                          std::isinf(item) ? "infinite; a missing value must be NaN" : "too large"));
+}
+
+Matrix NpyArray::to_matrix(std::optional<std::size_t> sample_axis, double factor) const {
+  return read_all<float>(sample_axis, factor);
+}
+
+BasicMatrix<double> NpyArray::to_doubles(std::optional<std::size_t> sample_axis) const {
+  return read_all<double>(sample_axis, 1);
 }
 
 void write_npy(std::span<const float> values, const ArrayShape& shape, NpyType type, double factor,
                const std::function<void(std::span<const std::byte>)>& write) {
-  const bool doubles = type == NpyType::kFloat64;
-  const std::string header = npy::make_header(fmt::format("{}f{}", kOwnOrder, doubles ? 8 : 4), shape.text());
-  write(std::as_bytes(std::span{header}));
-  (doubles ? write_items<double> : write_items<float>)(values, shape, factor, write);
+  (type == NpyType::kFloat64 ? write_items<double, float> : write_items<float, float>)(values, shape, factor, write);
+}
+
+void write_npy(std::span<const double> values, const ArrayShape& shape,
+               const std::function<void(std::span<const std::byte>)>& write) {
+  write_items<double>(values, shape, 1, write);
 }
 
 }  // namespace rpca

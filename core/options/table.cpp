@@ -19,6 +19,7 @@ constexpr std::array kMethods{
     MethodName{Method::kRpcag, "rpcag", "Robust PCA on a fixed graph of samples"},
     MethodName{Method::kPcps, "pcps", "Principal component pursuit with side information"},
     MethodName{Method::kLrr, "lrr", "Low-rank representation"},
+    MethodName{Method::kWrpca, "wrpca", "Weighted robust PCA, for data of any offset and scale"},
 };
 
 constexpr std::array kTristates{

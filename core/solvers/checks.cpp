@@ -42,7 +42,8 @@ double solver_memory(std::size_t rows, std::size_t cols, const SolverOptions& op
   const double shorter = std::min(static_cast<double>(rows), n);
   // Copies of the data: itself, its tiles, the state, the two results, and scratch. A matrix of one share has scratch
   // of its own size.
-  const double state = options.method == Method::kPcps ? 5 : solvers::has_graph(options.method) ? 4 : 2;
+  const bool has_more = options.method == Method::kPcps || options.method == Method::kWrpca;
+  const double state = has_more ? 5 : solvers::has_graph(options.method) ? 4 : 2;
   const double copies = 4 + state + (rows <= cols ? 8 : 1);
   const double squares = 80 * shorter * shorter + (solvers::has_graph(options.method) ? 140 * n * n : 0);
   return copies * (static_cast<double>(rows) + kernels::kDensePadding) * n * sizeof(float) + squares;

@@ -1,8 +1,10 @@
 core_sources += files(
   'arpca.cpp',
+  'array_solver.cpp',
   'checks.cpp',
   'column_space.cpp',
   'consensus.cpp',
+  'harness.cpp',
   'lrr.cpp',
   'option_table.cpp',
   'pcps.cpp',
@@ -11,5 +13,7 @@ core_sources += files(
   'rpcag.cpp',
   'rpom.cpp',
   'solver.cpp',
+  'standardiser.cpp',
   'window_solver.cpp',
+  'wrpca.cpp',
 )

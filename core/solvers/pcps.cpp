@@ -7,15 +7,14 @@
 namespace rpca::solvers {
 namespace {
 
-Matrix row_medians(const Problem& problem) {
-  const Tiling& tiling = problem.tiling;
+Matrix row_medians(const Matrix& data, const Tiling& tiling) {
   const std::size_t n = tiling.cols();
   Matrix medians{tiling.rows(), 1};
   tiling.for_each([&](std::size_t, std::size_t t) {
     std::vector<float> row(n);
 
     for (std::size_t i = tiling.first_row(t); i < tiling.first_row(t) + tiling.rows_in(t); ++i) {
-      std::ranges::copy(problem.data.values().subspan(i * n, n), row.begin());
+      std::ranges::copy(data.values().subspan(i * n, n), row.begin());
 
       medians(i, 0) = median_of(row);
     }
@@ -25,10 +24,10 @@ Matrix row_medians(const Problem& problem) {
 
 }  // namespace
 
-Parts solve_pcps(const Problem& problem) {
+Parts solve_pcps(const Problem& problem, const Matrix& data) {
   const SolverOptions& options = problem.options;
   const Tiling& tiling = problem.tiling;
-  const Tiles side = options.side.values().empty() ? tiling.cut(row_medians(problem), 1 / problem.scale)
+  const Tiles side = options.side.values().empty() ? tiling.cut(row_medians(data, tiling), 1 / problem.scale)
                                                    : tiling.cut(options.side, 1 / problem.scale);
   Tiles multiplier = tiling.zeros();
   Tiles target = tiling.scratch();

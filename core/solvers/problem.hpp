@@ -13,18 +13,22 @@ using linalg::Tile;
 using linalg::Tiles;
 using linalg::Tiling;
 
+/// Singular values below this are left over from stopping at the tolerance, and do not count towards the rank.
+[[nodiscard]] inline double rank_floor(const SolverOptions& options, double norm) {
+  return std::min(10 * options.tolerance, 1e-3) * norm;
+}
+
 /// The data as the methods see it.
 struct Problem {
-  const Matrix& data;
   const SolverOptions& options;
   Tiling tiling;
   double scale = 1;  ///< data = scale x
   Tiles x;
   double norm = 0;  ///< of x, in the Frobenius norm; never zero
   double peak = 0;  ///< the largest magnitude in x
+  Tiles weights{};  ///< of each value in the l1 norm, and 0 for a missing one; none if all are 1. For wrpca only
 
-  /// Singular values below this are left over from stopping at the tolerance, and do not count towards the rank.
-  [[nodiscard]] double resolution() const { return std::min(10 * options.tolerance, 1e-3) * norm; }
+  [[nodiscard]] double resolution() const { return rank_floor(options, norm); }
   /// Above 1 if there are more samples than rows. Outliers then share their directions, which makes them cheaper to
   /// keep in the low-rank part, so the default weights on whole columns make up for it.
   [[nodiscard]] double crowding() const {
@@ -79,10 +83,12 @@ struct Schedule {
 [[nodiscard]] Parts solve_elementwise_rpom(const Problem& problem);
 [[nodiscard]] Parts solve_columnwise_rpom(const Problem& problem);
 [[nodiscard]] Parts solve_rpcag(const Problem& problem);
-[[nodiscard]] Parts solve_pcps(const Problem& problem);
+[[nodiscard]] Parts solve_pcps(const Problem& problem, const Matrix& data);
 [[nodiscard]] Parts solve_lrr(const Problem& problem);
+/// `knee` is as in SchattenPenalty.
+[[nodiscard]] Parts solve_weighted_pursuit(const Problem& problem, double knee);
 
-/// One round, counted from 0, of SolverOptions::refits.
-[[nodiscard]] Parts refit(const Problem& problem, Parts parts, int round);
+/// The rounds of SolverOptions::refits.
+[[nodiscard]] Parts run_refits(const Problem& problem, Parts parts);
 
 }  // namespace rpca::solvers

@@ -1,14 +1,14 @@
 #include "rpca/solver.hpp"
 
-#include <tbb/info.h>
-#include <tbb/task_arena.h>
-
-#include <chrono>
 #include <numeric>
+#include <stdexcept>
+#include <utility>
 
 #include "linalg/products.hpp"
 #include "solvers/checks.hpp"
+#include "solvers/harness.hpp"
 #include "solvers/problem.hpp"
+#include "solvers/wrpca.hpp"
 
 namespace rpca {
 namespace {
@@ -34,7 +34,7 @@ Magnitudes measure(const Matrix& data, const linalg::Tiling& tiling) {
   return {std::sqrt(squares), std::ranges::max(peaks)};
 }
 
-Parts run_method(const Problem& problem) {
+Parts run_method(const Problem& problem, const Matrix& data) {
   switch (problem.options.method) {
     case Method::kArpca:
       return solve_arpca(problem);
@@ -47,9 +47,11 @@ Parts run_method(const Problem& problem) {
     case Method::kRpcag:
       return solve_rpcag(problem);
     case Method::kPcps:
-      return solve_pcps(problem);
+      return solve_pcps(problem, data);
     case Method::kLrr:
       return solve_lrr(problem);
+    case Method::kWrpca:
+      break;
   }
   throw std::invalid_argument("the method is not one of rpca::Method");
 }
@@ -93,24 +95,22 @@ void summarize(Problem& problem, Parts& parts) {
   });
   parts.summary.residual = problem.norm > 0 ? std::sqrt(squares) / problem.norm : 0;
   parts.summary.rank =
-      std::min(parts.summary.rank, static_cast<int>(std::min(problem.data.rows(), problem.data.cols())));
-  parts.summary.sparsity = nonzeros / static_cast<double>(problem.data.values().size());
+      std::min(parts.summary.rank, static_cast<int>(std::min(problem.tiling.rows(), problem.tiling.cols())));
+  parts.summary.sparsity = nonzeros / static_cast<double>(problem.tiling.rows() * problem.tiling.cols());
   problem.x = {};
 }
 
 Decomposition decompose(const Matrix& data, const SolverOptions& options) {
   const linalg::Tiling tiling{data.rows(), data.cols()};
   const auto [norm, peak] = measure(data, tiling);
-  if (!std::isfinite(norm)) solvers::check_finite(data, "the data");
   const double scale = options.normalize && norm > 0 ? norm / std::sqrt(data.cols()) : 1;
   solvers::check_scale(norm / scale);
-  Problem problem{data, options, tiling, scale, tiling.cut(data, 1 / scale), norm / scale, peak / scale};
+  Problem problem{options, tiling, scale, tiling.cut(data, 1 / scale), norm / scale, peak / scale};
 
   const std::size_t graph_size = solvers::has_graph(options.method) ? data.cols() : 0;
-  Parts parts = norm > 0 ? run_method(problem) : Parts{tiling.zeros(), tiling.zeros(), {graph_size, graph_size}, {}};
-  for (int round = 0; round < options.refits && parts.summary.reason == StopReason::kConverged; ++round) {
-    parts = refit(problem, std::move(parts), round);
-  }
+  Parts parts =
+      norm > 0 ? run_method(problem, data) : Parts{tiling.zeros(), tiling.zeros(), {graph_size, graph_size}, {}};
+  parts = run_refits(problem, std::move(parts));
   summarize(problem, parts);
 
   Decomposition result;
@@ -125,6 +125,31 @@ Decomposition decompose(const Matrix& data, const SolverOptions& options) {
   return result;
 }
 
+Decomposition decompose_weighted(const Matrix& data, const SolverOptions& options) {
+  solvers::Split<float> split = solvers::solve_wrpca(data, options);
+  return {std::move(split.low_rank), std::move(split.sparse), {}, {}, {}, split.summary};
+}
+
+// The models of the papers have no place for a missing value, so wrpca supplies one.
+Decomposition decompose_with_gaps(const Matrix& data, const SolverOptions& options) {
+  SolverOptions filling;
+  filling.progress = options.progress;
+  filling.stop = options.stop;
+  Matrix filled = decompose_weighted(data, filling).low_rank;
+  const std::span<const float> given = data.values();
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    if (!std::isnan(given[i])) filled.values()[i] = given[i];
+  }
+  Decomposition result = decompose(filled, options);
+  double outliers = 0;
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    if (std::isnan(given[i])) result.sparse.values()[i] = 0;
+    outliers += result.sparse.values()[i] != 0 ? 1 : 0;
+  }
+  result.summary.sparsity = outliers / static_cast<double>(given.size());
+  return result;
+}
+
 }  // namespace
 
 std::string_view name(StopReason reason) {
@@ -133,18 +158,16 @@ std::string_view name(StopReason reason) {
 }
 
 Decomposition solve(const Matrix& data, const SolverOptions& options) {
-  const auto start = std::chrono::steady_clock::now();
-  validate(options);
-  check_size(data.rows(), data.cols(), options);
   solvers::check_extras(data, options);
   Decomposition result;
-  if (options.threads == 0) {
-    result = decompose(data, options);
-  } else {
-    tbb::task_arena arena{std::min(options.threads, tbb::info::default_concurrency())};
-    arena.execute([&] { result = decompose(data, options); });
-  }
-  result.summary.seconds = std::chrono::duration<double>{std::chrono::steady_clock::now() - start}.count();
+  result.summary = solvers::run_checked(data, options, [&](std::size_t missing) {
+    if (options.method == Method::kWrpca) {
+      result = decompose_weighted(data, options);
+    } else {
+      result = missing > 0 ? decompose_with_gaps(data, options) : decompose(data, options);
+    }
+    return result.summary;
+  });
   return result;
 }
 

@@ -39,16 +39,22 @@ class RPCA_API NpyArray {
 
   [[nodiscard]] const std::vector<std::size_t>& lengths() const { return lengths_; }
   [[nodiscard]] bool holds_doubles() const { return type_ == "f8"; }
+  /// Whether it does, or has values that are extreme for a float or whole numbers that a float would round.
+  [[nodiscard]] bool needs_doubles() const;
 
   /// A power of two that brings the values well within the range of a float; 1 unless they are extreme.
   [[nodiscard]] double safe_factor() const;
 
-  /// The values times `factor`. Throws std::invalid_argument, with the index, for NaN or infinity.
+  /// The values times `factor`. Throws std::invalid_argument, with the index, for infinity.
   [[nodiscard]] Matrix to_matrix(std::optional<std::size_t> sample_axis, double factor = 1) const;
+  [[nodiscard]] BasicMatrix<double> to_doubles(std::optional<std::size_t> sample_axis) const;
 
  private:
   void describe(std::string_view dtype, std::vector<std::size_t> lengths, bool fortran_order,
                 std::span<const std::byte> items);
+  [[nodiscard]] double peak() const;
+  template <class T>
+  [[nodiscard]] BasicMatrix<T> read_all(std::optional<std::size_t> sample_axis, double factor) const;
   /// Reads values that lie `step` items apart.
   void read(std::size_t first, std::size_t step, std::span<double> out) const;
 
@@ -67,6 +73,9 @@ enum class NpyType : std::uint8_t { kFloat32, kFloat64 };
 
 /// Hands `write` the file for `values`, a row-major matrix that is seen as `shape`, times `factor`.
 RPCA_API void write_npy(std::span<const float> values, const ArrayShape& shape, NpyType type, double factor,
+                        const std::function<void(std::span<const std::byte>)>& write);
+/// The same for doubles, as they are.
+RPCA_API void write_npy(std::span<const double> values, const ArrayShape& shape,
                         const std::function<void(std::span<const std::byte>)>& write);
 
 }  // namespace rpca

@@ -79,6 +79,12 @@ struct SolverSummary {
   double sparsity = 0;  ///< the share of the sparse part's values that are not zero
   double residual = 0;  ///< |data - low rank - sparse| / |data|, in the Frobenius norm
   double seconds = 0;
+
+  Method method = Method::kArpca;
+  std::size_t rows = 0;
+  std::size_t columns = 0;
+  std::size_t missing = 0;      ///< values that were NaN
+  std::size_t empty_lines = 0;  ///< rows and columns that had no others, so that what fills them is a guess
 };
 
 /// In the shape and scale of the data.
@@ -102,7 +108,8 @@ RPCA_API void validate(const SolverOptions& options);
 RPCA_API void check_size(std::size_t rows, std::size_t cols, const SolverOptions& options);
 
 /// Splits `data`, with one sample in each column, into a low-rank and a sparse part.
-/// Running out of iterations or being stopped is a result. Bad input, such as a value that is not finite, throws
+/// NaN is a missing value: the low-rank part fills it in, and the sparse part is 0 there.
+/// Running out of iterations or being stopped is a result. Bad input, such as infinity, throws
 /// std::invalid_argument before any work.
 [[nodiscard]] RPCA_API Decomposition solve(const Matrix& data, const SolverOptions& options = {});
 

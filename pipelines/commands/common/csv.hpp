@@ -5,7 +5,10 @@
 
 namespace rpca::cli {
 
-/// A cell in quotes. Text that a spreadsheet would run as a formula gets an apostrophe in front.
+/// Whether a spreadsheet would run it.
+[[nodiscard]] bool looks_like_formula(std::string_view text);
+
+/// A cell in quotes. A formula gets an apostrophe in front.
 [[nodiscard]] std::string csv_text(std::string_view text);
 
 }  // namespace rpca::cli

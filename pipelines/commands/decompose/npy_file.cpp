@@ -16,7 +16,7 @@ bool has_npy_name(const std::filesystem::path& path) { return io::lower_case_ext
 
 bool is_array_file(const std::filesystem::path& path) {
   // The others are refused, but in words that make sense for an array.
-  for (const char* extension : {".npy", ".npz", ".mat", ".csv"}) {
+  for (const char* extension : {".npy", ".npz", ".mat"}) {
     if (io::lower_case_extension(path) == extension) return true;
   }
   std::error_code ignored;

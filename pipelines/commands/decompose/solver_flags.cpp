@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cctype>
 #include <limits>
 
 #include "cli/flags.hpp"
+#include "rpca/array_solver.hpp"
 
 namespace rpca::cli {
 namespace {
@@ -49,19 +51,22 @@ Flag flag_for(const SolverOption& option, Loss& loss) {
 }  // namespace
 
 Flag SolverFlags::only_for(const std::vector<Method>& methods, Flag flag) {
-  if (methods.empty()) return flag;
-  const auto check = [this, methods, what = "--" + flag.name] { check_method(what, methods, settings_.method); };
-  flag.help = fmt::format("({}) {}", names(methods), flag.help);
-  flag.set = [this, check, set = std::move(flag.set)](const std::string& text) {
+  if (!methods.empty()) flag.help = fmt::format("({}) {}", names(methods), flag.help);
+  flag.set = [this, methods, name = flag.name, set = std::move(flag.set)](const std::string& text) {
     set(text);
-    checks_.emplace_back(check);
+    given_.emplace_back(name, methods);
   };
   return flag;
 }
 
 std::vector<Flag> SolverFlags::flags() {
   std::vector<Flag> flags = settings_flags(settings_, {"method", "threads"});
-  flags.front().help = "How the data is split.";
+  Flag& method = flags.front();
+  method.help =
+      "How the data is split. Without it, video gets arpca, and an array or a table gets wrpca unless --graph-out or a "
+      "lambda is given.";
+  method.default_text.clear();
+  method = only_for({}, std::move(method));
   for (const SolverOption& option : solver_options()) {
     Flag flag = std::visit([&](auto member) { return flag_for(option, options_.*member); }, option.member);
     flags.push_back(only_for({option.methods.begin(), option.methods.end()}, std::move(flag)));
@@ -69,12 +74,16 @@ std::vector<Flag> SolverFlags::flags() {
   return flags;
 }
 
-SolverOptions SolverFlags::options() const {
+SolverOptions SolverFlags::options(bool for_array) const {
   SolverOptions options = options_;
-  options.method = settings_.method;
+  std::vector<std::string_view> given;
+  given.reserve(given_.size());
+  for (const auto& [name, methods] : given_) given.emplace_back(name);
+  const bool is_named = std::ranges::count(given, "method") > 0;
+  options.method = for_array && !is_named ? default_array_method(given) : settings_.method;
   options.threads = settings_.threads;
   try {
-    for (const auto& check : checks_) check();
+    for (const auto& [name, methods] : given_) check_method("--" + name, methods, options.method);
     validate(options);
   } catch (const std::invalid_argument& error) {
     throw UsageError(error.what());

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "cli/command.hpp"
@@ -18,12 +20,12 @@ class SolverFlags {
   [[nodiscard]] Flag only_for(const std::vector<Method>& methods, Flag flag);
 
   /// Throws UsageError if a flag was given that the method would ignore, or a value is out of range.
-  [[nodiscard]] SolverOptions options() const;
+  [[nodiscard]] SolverOptions options(bool for_array) const;
 
  private:
   Settings settings_;
   SolverOptions options_;
-  std::vector<std::function<void()>> checks_;
+  std::vector<std::pair<std::string, std::vector<Method>>> given_;  // each flag, and the methods that take it
 };
 
 }  // namespace rpca::cli

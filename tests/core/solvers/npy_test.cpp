@@ -120,7 +120,7 @@ TEST(Npy, SaysWhatIsWrongWithAFile) {
   expect_refusal(file_of("<f4", "(2,)", "1234567"), "has 7 of the 8 bytes");
   expect_refusal(file_of("<f4", "(1,)", "12345678"), "several arrays");
   expect_refusal(file_of("|u1", "(9223372036854775809, 2)", "12"), "cut off");
-  expect_refusal(written({0, 0, 0, 0, 0, std::nanf("")}, {{2, 3}, 1}), "at (1, 2) is NaN");
+  expect_refusal(written({0, 0, 0, 0, 0, INFINITY}, {{2, 3}, 1}), "at (1, 2) is infinite");
   expect_refusal(file_of("<f2", "(1,)", "\0\x7c"s), "at (0,) is infinite");
 }
 

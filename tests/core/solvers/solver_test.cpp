@@ -47,6 +47,7 @@ Matrix chain_graph(std::size_t samples) {
 }
 
 TEST_P(EveryMethod, AgreesWithAPlainVersionOnATrueSvd) {
+  if (options.method == Method::kWrpca) GTEST_SKIP() << "it has no textbook form, and is held to planted parts instead";
   for (const auto& [rows, cols] : {Shape{30, 7}, Shape{6, 9}}) {
     const Planted planted = low_rank_plus_sparse(rows, cols, 2, 0.1, 1);
     options.lambda = options.method == Method::kArpca ? 2.5 : 1.3;
@@ -291,8 +292,7 @@ void expect_refusal(const Matrix& data, SolverOptions options, std::string_view 
 
 TEST(Solver, RefusesBadDataBeforeAnyWork) {
   Matrix data = filled(900, 4, 1);
-  data(700, 2) = std::numeric_limits<float>::quiet_NaN();
-  expect_refusal(data, {}, "NaN in row 700 of column 2");
+  expect_refusal(filled(9, 4, std::nanf("")), {}, "every value of the data is missing");
   data(5, 1) = -std::numeric_limits<float>::infinity();
   expect_refusal(data, {}, "infinity in row 5 of column 1");
   expect_refusal({0, 3}, {}, "0x3 is empty");

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <csignal>
@@ -6,6 +7,7 @@
 
 #include "command/clips.hpp"
 #include "commands/decompose/npy_file.hpp"
+#include "commands/decompose/table/table_file.hpp"
 #include "core/solvers/problems.hpp"
 #include "rpca/options.hpp"
 #include "support/scores.hpp"
@@ -97,6 +99,50 @@ TEST_F(DecomposeCommand, FlagsAndExtraFilesReachTheSolver) {
   EXPECT_TRUE(same_bytes(load("pcps.npy"), solve(planted.data, options).low_rank));
 }
 
+TEST_F(DecomposeCommand, TheSummaryNamesTheMethodThatWasChosen) {
+  save("in.npy", planted.data);
+  write("in.y4m", render({.width = 16, .height = 16}, 6));
+  for (const auto& [input, flag, method] : {std::tuple{"in.npy", "--refits=0", "wrpca"},
+                                            {"in.npy", "--lambda=2", "arpca"},
+                                            {"in.npy", "--lambda3=2", "arpca"},
+                                            {"in.npy", "--graph-out=s.npy", "arpca"},
+                                            {"in.y4m", "--refits=0", "arpca"}}) {
+    run({input, flag, "--summary=s.json", "--overwrite"});
+    EXPECT_EQ(nlohmann::json::parse(contents("s.json")).at("method"), method) << input << flag;
+  }
+}
+
+TEST_F(DecomposeCommand, ATableKeepsItsLabelsAndItsDialect) {
+  // The sum of a row's and a column's level, but for a spike and a gap.
+  const auto table = [](const char* spike, const char* gap) {
+    std::string text = "\xef\xbb\xbfTag;\"a;1\";b;c;d;e;f;g;h\r\n";
+    for (int i = 0; i < 40; ++i) {
+      text += i == 2 ? "=1+1" : fmt::format("{:02}.01.2027", i);
+      for (int j = 0; j < 8; ++j) {
+        text += i == 5 && j == 1 ? spike : i == 6 && j == 2 ? gap : fmt::format(";{},25", i * 7 % 11 + j * 3 % 5);
+      }
+      text += "\r\n";
+    }
+    return text;
+  };
+  write_bytes("in.csv", table(";-9999", ";"));
+  const std::string said = run({"in.csv", "--low-rank=d.csv", "--sparse=e.npy"});
+  EXPECT_EQ(occurrences(said, "the data is on lines 2 to 41, in columns B to I"), 1) << said;
+  const std::string written = contents("d.csv");
+  EXPECT_TRUE(written.starts_with("\xef\xbb\xbfTag;\"a;1\";b;c;d;e;f;g;h\r\n00.01.2027;0,2")) << written;
+  EXPECT_EQ(occurrences(written, "\r\n\"'=1+1\";"), 1) << "a label is no formula";
+  const Matrix low_rank = cli::TableFile{"d.csv", {}}.array().to_matrix(1);
+  EXPECT_NEAR(low_rank(5, 1), 5.25, 1e-3);
+  EXPECT_NEAR(low_rank(6, 2), 10.25, 1e-3);
+  EXPECT_NEAR(load("e.npy")(5, 1), -10004.25, 1e-2);
+
+  run({"in.csv", "--sample-axis=0", "--low-rank=d.tsv"});
+  EXPECT_EQ(occurrences(contents("d.tsv"), "Tag\ta;1\tb\t"), 1);
+  EXPECT_LT(relative_error(cli::TableFile{"d.tsv", {}}.array().to_matrix(1), low_rank), 1e-6);
+  run({"e.npy", "--sparse=e.csv"});
+  EXPECT_EQ(occurrences(contents("e.csv"), ","), 40 * 7);
+}
+
 TEST_F(DecomposeCommand, ACubeKeepsItsShapeTypeAndScale) {
   constexpr double kHuge = 0x1p900;
   save("cube", planted.data, {{12, 20, 30}, 0}, NpyType::kFloat64, kHuge);
@@ -144,19 +190,20 @@ TEST_F(DecomposeCommand, ACutOffVideoKeepsItsGoodFramesAndFails) {
 TEST_F(DecomposeCommand, BadInputGivesOneLineAndLeavesEarlierFilesWhole) {
   save("in.npy", planted.data);
   Matrix holed = planted.data;
-  holed(7, 3) = std::nanf("");
-  save("nan.npy", holed);
+  holed(7, 3) = INFINITY;
+  save("infinite.npy", holed);
   save("empty.npy", {0, 4});
   save("long.npy", {1, 9000});
   write_bytes("cut.npy", contents("in.npy").substr(0, 1000));
   write_bytes("d.npy", "earlier");
-  for (const auto& [input, words] : {std::pair{"nan.npy", "(7, 3) is NaN"},
+  for (const auto& [input, words] : {std::pair{"infinite.npy", "(7, 3) is infinite"},
                                      {"empty.npy", "is empty"},
                                      {"cut.npy", "cut off"},
-                                     {"long.npy", "limit of 8192"},
+                                     {"missing.csv", "No such file"},
                                      {"missing.npy", "No such file"}}) {
     expect_refusal({input, "--low-rank=d.npy", "--overwrite"}, 1, words);
   }
+  expect_refusal({"long.npy", "--method=arpca"}, 1, "limit of 8192");
   expect_refusal({"in.npy", "--low-rank=d.npy"}, 1, "--overwrite");
   expect_refusal({"in.npy", "--low-rank=./in.npy", "--overwrite"}, 1, "input");
   expect_refusal({"in.npy", "--method=pcps", "--side=d.npy", "--sparse=d.npy", "--overwrite"}, 1, "input");
@@ -169,7 +216,7 @@ TEST_F(DecomposeCommand, BadInputGivesOneLineAndLeavesEarlierFilesWhole) {
 
 TEST_F(DecomposeCommand, AFlagThatWouldBeIgnoredIsRefused) {
   save("in.npy", planted.data);
-  expect_refusal({"in.npy", "--gamma=2"}, 2, "--gamma is for rpom, rpcag, but the method is arpca");
+  expect_refusal({"in.npy", "--gamma=2"}, 2, "--gamma is for rpom, rpcag, but the method is wrpca");
   expect_refusal({"in.npy", "--graph-out=s.npy", "--method=rpca"}, 2, "--graph-out is for");
   expect_refusal({"in.npy", "--method=rpom", "--lambda=2"}, 2, "--gamma");
   expect_refusal({"in.npy", "--every=2"}, 2, "is for video");
@@ -188,8 +235,8 @@ TEST_F(DecomposeCommand, NotConvergingIsReported) {
 TEST_F(DecomposeCommand, CtrlCKeepsTheLastIterationButNoEarlierFileIsLost) {
   save("in.npy", video_like(5000, 40, 2).data);
   write_bytes("e.npy", "earlier");
-  Child child = start({"in.npy", "--rho=1", "--tolerance=1e-9", "--max-iterations=1000000", "--low-rank=d.npy",
-                       "--sparse=e.npy", "--overwrite"});
+  Child child = start({"in.npy", "--method=arpca", "--rho=1", "--tolerance=1e-9", "--max-iterations=1000000",
+                       "--low-rank=d.npy", "--sparse=e.npy", "--overwrite"});
   ASSERT_TRUE(eventually([] { return occurrences(listing(), "partial") == 2; }));
   child.signal(SIGINT);
   EXPECT_EQ(child.exit_status(), 130);
