@@ -10,15 +10,16 @@ core_packages=(libeigen3-dev libfmt-dev libhwy-dev libopencv-imgproc-dev libtbb-
 io_packages=(lib{avcodec,avdevice,avformat,swresample,swscale,tiff}-dev)
 build_packages=(
   "${tool_packages[@]}" "${core_packages[@]}" "${io_packages[@]}"
-  libcli11-dev libgstreamer-plugins-base1.0-dev libjpeg-dev libpng-dev libtomlplusplus-dev nlohmann-json3-dev
+  libcli11-dev libgstreamer-plugins-base1.0-dev libjpeg-dev libmosquitto-dev libpng-dev libtomlplusplus-dev nlohmann-json3-dev
   gstreamer1.0-{libav,tools,x} gstreamer1.0-plugins-{bad,base,good,ugly}
 )
 python_packages=(pybind11-dev python3-dev python3-numpy)
 test_packages=(
   ffmpeg libgstrtspserver-1.0-dev libgtest-dev libopencv-videoio-dev mkvtoolnix openssl systemd
   gir1.2-gst-plugins-base-1.0 python3-{distributed,gi,matplotlib,numpy,opencv,pytest,sklearn} libopencv-video-dev
+  chromium chromium-driver mosquitto mosquitto-clients python3-selenium
 )
-benchmark_packages=(gstreamer1.0-opencv libopencv-contrib-dev opencv-doc time)
+benchmark_packages=(gir1.2-gst-rtsp-server-1.0 gstreamer1.0-opencv libopencv-contrib-dev opencv-doc time)
 
 # install_missing PACKAGE...
 install_missing() {

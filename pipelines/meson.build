@@ -1,4 +1,5 @@
 subdir('io')
+subdir('commands/watch')
 
 cli11_dep = dependency('CLI11', include_type: 'system')
 
@@ -24,6 +25,7 @@ command_sources = files(
   'commands/common/output.cpp',
   'commands/common/overlay.cpp',
   'commands/common/preview.cpp',
+  'commands/common/private_file.cpp',
   'commands/common/track_log.cpp',
   'commands/common/window.cpp',
   'commands/decompose/decompose_command.cpp',
@@ -38,17 +40,15 @@ command_sources = files(
   'commands/plate/plate_command.cpp',
   'commands/plate/sampler.cpp',
   'commands/split/split_command.cpp',
-  'commands/watch/clip.cpp',
-  'commands/watch/recorder.cpp',
-  'commands/watch/watch_command.cpp',
 )
 
 # Everything but main(), so that tests and benchmarks read and write video as the command does.
 libcommand = static_library(
   'command',
   command_sources,
+  watch_sources,
   cpp_args: '-DRPCA_VERSION="@0@"'.format(meson.project_version()),
-  dependencies: [command_deps, cli11_dep, dependency('tomlplusplus', include_type: 'system')],
+  dependencies: [command_deps, watch_deps, cli11_dep, dependency('tomlplusplus', include_type: 'system')],
 )
 command_dep = declare_dependency(link_with: libcommand, include_directories: '.', dependencies: command_deps)
 

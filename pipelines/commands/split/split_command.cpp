@@ -108,7 +108,7 @@ class SplitCommand final : public Command {
       const auto sound = stream == kMask ? nullptr : input.facts().sound;
       outputs_.push_back({stream, open_output(name, claims, kStreamFlags[stream].content, sound, input.facts().live)});
     }
-    if (!events_.empty()) log_.emplace(events_, claims, input.facts());
+    if (!events_.empty()) log_.emplace(events_, claims, input);
     if (!tracks_.empty()) track_log_.emplace(tracks_, claims, input.facts(), settings_);
     if (show_) outputs_.push_back({kPreview, open_window(input.facts().live)});
   }
@@ -135,7 +135,6 @@ class SplitCommand final : public Command {
       return frames[stream].emplace(original.sibling(stream == kMask ? info.as("GRAY8") : info)).pixels();
     };
     const auto result = feeder.split(original, {view(kBackground), view(kForeground), view(kMask), view(kResidual)});
-    if (log_) log_->note_frame(original.time + settings_.lookahead);
     report(feeder.take_cut_events());
     report(result.events);
     if (track_log_) track_log_->write(original, result);

@@ -48,8 +48,8 @@ int Muxer::add_stream(const AVCodecParameters& codec, AVRational unit, AVRationa
   return stream->index;
 }
 
-void Muxer::write_header() {
-  const int result = avformat_write_header(context_.get(), nullptr);
+void Muxer::write_header(const std::string& options) {
+  const int result = avformat_write_header(context_.get(), AvOptions{options}.get());
   if (result == AVERROR(EINVAL) && bytes_->seekable == 0)
     throw std::runtime_error("this format needs a file, not a pipe");
   check(result);

@@ -17,7 +17,9 @@ class Muxer {
   /// Opens `encoder` with `options`, and adds a stream for what it gives. Returns the stream's index.
   int add_stream(AVCodecContext& encoder, const std::string& options);
   int add_stream(const AVCodecParameters& codec, AVRational unit, AVRational rate);
-  void write_header();
+  /// `options` are the format's own.
+  void write_header(const std::string& options = {});
+  [[nodiscard]] AVFormatContext& context() const { return *context_; }
 
   /// Empties the packet. Its stamps count in `unit`.
   void write(AVPacket& packet, int stream, AVRational unit);

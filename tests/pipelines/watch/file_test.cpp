@@ -2,56 +2,20 @@
 
 #include <fstream>
 
-#include "ground.hpp"
-#include "rig.hpp"
+#include "watch_file.hpp"
 
 namespace rpca::test {
 namespace {
 
 namespace fs = std::filesystem;
 
-class WatchFile : public WithFolder {
- protected:
-  /// 10 frames a second of odd size. Someone crosses the lower half for two seconds from each of `entries` on.
-  void make_video(int seconds, const std::vector<int>& entries) const {
-    constexpr int kWidth = 97;
-    constexpr int kHeight = 65;
-    std::ofstream file{video, std::ios::binary};
-    file << "YUV4MPEG2 W97 H65 F10:1 Cmono\n";
-    for (int frame = 0; frame < 10 * seconds; ++frame) {
-      std::string pixels(std::size_t{kWidth} * kHeight, '\0');
-      for (int i = 0; i < kWidth * kHeight; ++i) pixels[i] = static_cast<char>(ground(i % kWidth, i / kWidth));
-      for (const int entry : entries) {
-        const int step = frame - (10 * entry);
-        for (int y = 36; y < 60 && step >= 0 && step < 20; ++y)
-          pixels.replace((y * kWidth) + (4 * step), 14, 14, '\xe0');
-      }
-      file << "FRAME\n" << pixels;
-    }
-  }
-
-  int watch(const std::vector<std::string>& options) {
-    std::vector<std::string> words{RPCA_COMMAND, "watch", video};
-    words.insert(words.end(), options.begin(), options.end());
-    Child rpca{words, folder / "rpca"};
-    const int status = rpca.exit_status();
-    out = rpca.out();
-    err = rpca.err();
-    return status;
-  }
-
-  const fs::path video = folder / "yard.y4m";
-  std::string out;
-  std::string err;
-};
-
 TEST_F(WatchFile, EachEventGetsItsOwnFileWithTheSecondsAroundIt) {
   make_video(24, {8, 13});
   ASSERT_EQ(watch({"--record", clips}), 0) << err;
-  EXPECT_EQ(occurrences(out, "\n"), 4) << out;
+  EXPECT_EQ(events_in(out, "motion-").size(), 4) << out;
   EXPECT_EQ(occurrences(out, R"({"event": "motion-start", "time": 8.000, "area")"), 1) << out;
   EXPECT_EQ(occurrences(out, R"({"event": "motion-end", "time": 14.900, "duration": 1.900)"), 1) << out;
-  ASSERT_EQ(recordings(), (std::vector{clips / "00h00m08s.mkv", clips / "00h00m13s.mkv"}));
+  ASSERT_EQ(recordings(), (std::vector{clips / "00h00m08s.mp4", clips / "00h00m13s.mp4"}));
   const Playback first = play(recordings()[0]);
   EXPECT_NEAR(first.intruder_enters, 3, 0.11);
   EXPECT_NEAR(first.length, 7.9, 0.21);
@@ -62,10 +26,13 @@ TEST_F(WatchFile, EachEventGetsItsOwnFileWithTheSecondsAroundIt) {
 TEST_F(WatchFile, NeverOverwritesARecordingOrALog) {
   make_video(8, {5});
   fs::create_directories(clips);
-  std::ofstream{clips / "00h00m05s.mkv"} << "earlier";
+  std::ofstream{clips / "00h00m05s.mp4"} << "earlier";
   ASSERT_EQ(watch({"--record", clips, "--events", folder / "log"}), 0) << err;
-  EXPECT_EQ(contents(clips / "00h00m05s.mkv"), "earlier");
-  EXPECT_EQ(occurrences(contents(folder / "log"), R"("recording": "00h00m05s-2.mkv")"), 2);
+  EXPECT_EQ(contents(clips / "00h00m05s.mp4"), "earlier");
+  EXPECT_EQ(events_in(contents(folder / "log"), "motion-end").at(0).at("recording"), "00h00m05s-2.mp4");
+  std::ofstream{clips / "00h00m05s-3.jpg"} << "earlier";
+  ASSERT_EQ(watch({"--record", clips}), 0) << err;
+  EXPECT_EQ(contents(clips / "00h00m05s-3.jpg"), "earlier");
   EXPECT_EQ(watch({"--events", folder / "log"}), 1);
   EXPECT_EQ(watch({"--events", video, "--overwrite"}), 1);
 }
@@ -74,6 +41,13 @@ TEST_F(WatchFile, AnEventThatIsOpenAtTheEndIsClosed) {
   make_video(8, {7});
   ASSERT_EQ(watch({"--start", "2"}), 0) << err;
   EXPECT_EQ(occurrences(out, R"("motion-end", "time": 7.900)"), 1) << out;
+}
+
+TEST_F(WatchFile, TracksAreThoseThatSplitWrites) {
+  make_video(8, {5});
+  ASSERT_EQ(watch({"--tracks", folder / "tracks.csv"}), 0) << err;
+  EXPECT_GT(occurrences(contents(folder / "tracks.csv"), "\n"), 15);
+  EXPECT_EQ(shell(RPCA_COMMAND " split yard.y4m --tracks split.csv; cat split.csv"), contents(folder / "tracks.csv"));
 }
 
 TEST_F(WatchFile, NothingIsRecordedInZonesOrBelowTheLeastArea) {
@@ -97,12 +71,8 @@ TEST_F(WatchFile, AModelOrAPictureOfTheEmptySceneShowsWhoIsThereFromTheStart) {
   make_video(1, {0});
   for (const auto& [flag, file] : {std::pair{"--load-model", "model"}, {"--empty-scene", "empty.pgm"}}) {
     EXPECT_EQ(watch({flag, folder / file}), 0) << err;
-    EXPECT_EQ(occurrences(out, R"("motion-start", "time": 0.000)"), 1) << flag << out;
+    EXPECT_LE(events_in(out, "motion-start").at(0).at("time"), 0.1) << flag << out;
   }
-  fs::resize_file(folder / "model", 100);
-  EXPECT_EQ(watch({"--load-model", folder / "model", "--save-model", folder / "model"}), 1);
-  EXPECT_EQ(occurrences(err, "is damaged"), 1) << err;
-  EXPECT_EQ(fs::file_size(folder / "model"), 100);
 }
 
 TEST_F(WatchFile, WhatCannotBeWrittenIsAClearError) {

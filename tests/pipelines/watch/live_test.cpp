@@ -5,146 +5,16 @@
 #include <algorithm>
 #include <csignal>
 #include <fstream>
-#include <nlohmann/json.hpp>
-#include <sstream>
 #include <thread>
 
 #include "io/read/reader.hpp"
-#include "rig.hpp"
+#include "live.hpp"
 
 namespace rpca::test {
 namespace {
 
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
-using Json = nlohmann::json;
-using Words = std::vector<std::string>;
-
-constexpr const char* kPassword = "s3cr@t/#: 100%";
-
-/// Without the events of single objects.
-std::vector<Json> parse_lines(const std::string& text) {
-  std::vector<Json> lines;
-  std::istringstream stream{text};
-  for (std::string line; std::getline(stream, line);) {
-    if (line.find("\"object-") == std::string::npos) lines.push_back(Json::parse(line));
-  }
-  return lines;
-}
-
-class Live : public WithFolder {
- protected:
-  ~Live() override {
-    if (HasFailure() && rpca) std::cerr << "rpca wrote:\n" << rpca->out() << rpca->err();
-  }
-
-  void start_camera(const std::string& codec, const Words& options = {}, int width = 160) {
-    scheme = codec == "http" ? "http://" : "rtsp://";
-    Words words{RPCA_TEST_CAMERA, codec, port.number(), std::to_string(width), std::to_string(width * 3 / 5)};
-    words.insert(words.end(), options.begin(), options.end());
-    camera.reset();
-    camera.emplace(words, folder / "camera");
-    ASSERT_TRUE(eventually([&] { return camera->out().starts_with("ready"); })) << camera->err();
-  }
-
-  [[nodiscard]] std::string address(const std::string& login = "", const std::string& path = "/video") const {
-    return scheme + login + "127.0.0.1:" + port.number() + path;
-  }
-
-  void run(Words words, const Words& variables = {}) {
-    words.insert(words.begin(), RPCA_COMMAND);
-    rpca.reset();
-    rpca.emplace(words, folder / "rpca", variables);
-  }
-
-  void watch(const Words& options = {}) {
-    Words words{"watch", address(), "--record", clips, "--before", "1", "--after", "0.7", "--quiet-time", "0.5"};
-    words.insert(words.end(), options.begin(), options.end());
-    const int earlier = occurrences(camera->out(), "streaming");
-    run(words);
-    ASSERT_TRUE(eventually([&] { return occurrences(camera->out(), "streaming") > earlier; }));
-  }
-
-  [[nodiscard]] bool says(const std::string& text, int times = 1) {
-    return eventually([&] { return occurrences(rpca->out() + rpca->err(), text) >= times; });
-  }
-
-  void warm_up() {
-    ASSERT_TRUE(eventually([&] {
-      const std::string said = camera->out();
-      return said.find("warm", said.rfind("streaming")) != std::string::npos;
-    }));
-  }
-
-  void intrude() {
-    warm_up();
-    intrude_now();
-  }
-
-  /// Returns once the event has started.
-  void intrude_now() {
-    const int earlier = occurrences(rpca->out(), "motion-start");
-    camera->signal(SIGUSR1);
-    ASSERT_TRUE(says("motion-start", earlier + 1));
-  }
-
-  void stop(int signal = SIGTERM) {
-    rpca->signal(signal);
-    EXPECT_EQ(rpca->exit_status(), 0);
-  }
-
-  [[nodiscard]] std::string outline() const {
-    std::string text;
-    for (const Json& event : parse_lines(rpca->out())) text += event.at("event").get<std::string>() + ' ';
-    return text;
-  }
-
-  void expect_one_whole_recording(const std::string& codec) {
-    ASSERT_TRUE(says("motion-end"));
-    ASSERT_TRUE(eventually([&] { return is_complete(recordings().at(0)); }));
-    stop();
-    EXPECT_EQ(outline(), "motion-start motion-end ");
-    ASSERT_EQ(recordings().size(), 1);
-    const Playback clip = play(recordings()[0]);
-    EXPECT_EQ(clip.codec, codec);
-    EXPECT_GT(clip.intruder_enters, 0.9);
-    EXPECT_GT(clip.intruder_leaves - clip.intruder_enters, 0.8);
-    EXPECT_GT(clip.length - clip.intruder_leaves, 0.3);
-    EXPECT_NEAR(clip.stated_length, clip.length, 0.3);
-  }
-
-  void expect_refusal(const Words& words, const std::string& cause, int status = 1) {
-    run(words);
-    EXPECT_EQ(rpca->exit_status(), status);
-    EXPECT_EQ(occurrences(rpca->err(), "\n"), 1) << rpca->err();
-    EXPECT_EQ(occurrences(rpca->err(), cause), 1) << rpca->err();
-    EXPECT_EQ(occurrences(rpca->out() + rpca->err(), "s3cr"), 0) << rpca->err();
-  }
-
-  void check_passwords(const std::string& codec) {
-    start_camera(codec, {std::string{"password="} + kPassword});
-    expect_refusal({"watch", address()}, "wants a user name", 77);
-    expect_refusal({"watch", address("admin@")}, "wants a password", 77);
-    expect_refusal({"watch", address("admin:s3cr et@/x@")}, "refused the user name or the password", 77);
-    const std::string login = std::string{"admin:"} + kPassword + "@";
-    expect_refusal({"watch", address(login, "/other?pwd=s3cr")}, "no stream at this address");
-
-    std::ofstream{folder / "secret"} << kPassword << "\r\n";
-    const auto expect_entry = [&](const Words& words, const Words& variables = {}) {
-      run(words, variables);
-      EXPECT_EQ(rpca->exit_status(), 0);
-      EXPECT_EQ(rpca->err(), "");
-    };
-    expect_entry({"watch", address(login), "--end", "0.1"});
-    expect_entry({"watch", address("admin@"), "--end", "0.1", "--password-file", folder / "secret"});
-    expect_entry({"watch", address("admin@"), "--end", "0.1"}, {std::string{"RPCA_PASSWORD="} + kPassword});
-  }
-
-  Port port;
-  std::string scheme = "rtsp://";
-  std::optional<Child> camera;
-  std::optional<Child> rpca;
-};
 
 TEST_F(Live, AnIntruderGivesOneEventAndOneRecording) {
   start_camera("h264");
@@ -156,7 +26,7 @@ TEST_F(Live, AnIntruderGivesOneEventAndOneRecording) {
   expect_one_whole_recording("video/x-h264");
   EXPECT_EQ(rpca->err(), "");
 
-  const std::vector<Json> events = parse_lines(rpca->out());
+  const std::vector<Json> events = events_in(rpca->out(), "motion-");
   ASSERT_EQ(events.size(), 2);
   const Json& box = events[0].at("boxes").at(0);
   EXPECT_NEAR(box.at("y").get<int>(), 48, 4);
@@ -244,7 +114,7 @@ TEST_F(Live, AServerThatDiesEndsTheEventAndComesBackToTheSameModel) {
   intrude_now();
   stop(SIGINT);
   EXPECT_EQ(outline(), "motion-start motion-end motion-start motion-end ");
-  const std::vector<Json> events = parse_lines(rpca->out());
+  const std::vector<Json> events = events_in(rpca->out(), "motion-");
   EXPECT_GT(events.at(2).at("time").get<double>(), events.at(1).at("time").get<double>() + 0.5);
   ASSERT_EQ(recordings().size(), 2);
   EXPECT_TRUE(is_complete(recordings()[1]));
@@ -320,7 +190,7 @@ TEST_F(Live, AKillLeavesARecordingThatPlaysAndALogThatGoesOn) {
   watch(options);
   ASSERT_TRUE(eventually([&] { return occurrences(contents(log), "motion-start") == 2; }));
   stop();
-  EXPECT_EQ(parse_lines(contents(log)).back().at("event"), "motion-end");
+  EXPECT_EQ(events_in(contents(log)).back().at("event"), "motion-end");
   EXPECT_EQ(recordings().size(), 2);
   EXPECT_EQ(contents(recordings()[0]), earlier);
 }

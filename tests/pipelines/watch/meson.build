@@ -11,7 +11,15 @@ test_camera = executable(
 
 watch_test = executable(
   'watch-test',
-  files('file_test.cpp', 'live_test.cpp', 'parts_test.cpp'),
+  files(
+    'alerts_test.cpp',
+    'clips_test.cpp',
+    'file_test.cpp',
+    'folder_test.cpp',
+    'live_test.cpp',
+    'parts_test.cpp',
+    'unattended_test.cpp',
+  ),
   cpp_args: '-DRPCA_TEST_CAMERA="@0@"'.format(test_camera.full_path()),
   dependencies: [rig_dep, dependency('nlohmann_json', include_type: 'system')],
   override_options: test_options,
@@ -26,3 +34,4 @@ test(
   env: test_env,
   timeout: 600,
 )
+test('review-page', find_program('page_test.py'), args: rpca_command, timeout: 600)

@@ -1,7 +1,7 @@
 #include <fstream>
 
 #include "commands/common/event_log.hpp"
-#include "commands/watch/recorder.hpp"
+#include "commands/watch/record/recorder.hpp"
 #include "io/frames/convert.hpp"
 #include "io/read/address.hpp"
 #include "rig.hpp"
@@ -16,6 +16,17 @@ std::string parts(std::string_view text, const std::string& password_file = "") 
 }
 
 using WatchParts = WithFolder;
+
+class StoppedCamera final : public io::Reader {
+ public:
+  std::optional<io::VideoFrame> next() override { return {}; }
+  void skip_to(double /*time*/) override {}
+  [[nodiscard]] io::Place place_of(double time) const override { return {.time_of_day = time}; }
+  [[nodiscard]] const io::InputFacts& facts() const override { return facts_; }
+
+ private:
+  io::InputFacts facts_{.name = "camera", .live = true};
+};
 
 TEST_F(WatchParts, APasswordIsTakenOutOfAnAddressHoweverItIsWritten) {
   EXPECT_EQ(parts("RTSP://me:p%40ss@cam:554/a"), "rtsp://me:p%40ss@cam:554/a | rtsp://cam:554/a");
@@ -49,8 +60,8 @@ TEST_F(WatchParts, ALiveLogMendsATornLineAndLeavesOtherFilesAlone) {
   const std::string name = folder / "log";
   const auto add_event = [&] {
     cli::FileClaims claims{false};
-    cli::EventLog{name, claims, {.name = "camera", .live = true}}.write(
-        {.kind = MotionEvent::Kind::kSceneChange, .time = 61.25, .objects = {}});
+    cli::EventLog{name, claims, StoppedCamera{}}.write(
+        MotionEvent{.kind = MotionEvent::Kind::kSceneChange, .time = 61.25});
   };
   std::ofstream{name} << "{\"eve";
   add_event();
@@ -63,6 +74,8 @@ TEST_F(WatchParts, ALiveLogMendsATornLineAndLeavesOtherFilesAlone) {
   EXPECT_EQ(contents(name), "a diary");
 }
 
+std::string event_stem(double /*time*/) { return "event"; }
+
 void feed(cli::Recorder& recorder, int width, int first_frame, int end_frame) {
   io::VideoFrame picture{io::FrameInfo{{&pixel_format("GRAY8"), width, 64, true}}};
   io::plane_of(picture.av()) = 100;
@@ -74,29 +87,30 @@ void feed(cli::Recorder& recorder, int width, int first_frame, int end_frame) {
 }
 
 TEST_F(WatchParts, ShortOfMemoryTheTimeBeforeAnEventHasFewerFramesAndTheSameLength) {
-  cli::Recorder recorder{{.folder = clips, .before = 3, .memory = std::size_t{10} * 64 * 64}, 0};
+  cli::Recorder recorder{{.folder = clips, .before = 3, .memory = std::size_t{10} * 64 * 64}, 0, event_stem};
   feed(recorder, 64, 0, 100);
-  recorder.begin(10, "event");
+  recorder.begin(10);
   feed(recorder, 64, 100, 120);
   recorder.finish();
-  const Playback clip = play(clips / "event.mkv");
+  const Playback clip = play(clips / "event.mp4");
   EXPECT_NEAR(clip.length, 5, 0.4);
   EXPECT_NEAR(clip.frames, 8 + 20, 2);
 }
 
 TEST_F(WatchParts, ANewSizeDuringAnEventGoesOnInASecondFile) {
-  cli::Recorder recorder{{.folder = clips}, 0};
-  recorder.begin(0, "event");
+  cli::Recorder recorder{{.folder = clips}, 0, event_stem};
   feed(recorder, 64, 0, 10);
+  recorder.begin(0);
   feed(recorder, 96, 10, 25);
   recorder.finish();
-  EXPECT_EQ(play(clips / "event.mkv").frames, 10);
-  EXPECT_EQ(play(clips / "event-2.mkv").frames, 15);
+  EXPECT_EQ(play(clips / "event.mp4").frames, 10);
+  EXPECT_EQ(play(clips / "event-2.mp4").frames, 15);
 }
 
 TEST_F(WatchParts, AnEventWithoutFramesLeavesNoFile) {
-  cli::Recorder recorder{{.folder = clips}, 0};
-  recorder.begin(0, "event");
+  cli::Recorder recorder{{.folder = clips, .memory = 1}, 0, event_stem};
+  feed(recorder, 64, 0, 1);
+  recorder.begin(0);
   recorder.finish();
   EXPECT_TRUE(recordings().empty());
 }

@@ -121,8 +121,10 @@ Port::~Port() { close(socket_); }
 Playback play(const fs::path& file) {
   gst_init(nullptr, nullptr);
   g_autoptr(GstElement) pipeline = gst_parse_launch(
-      "filesrc name=file ! matroskademux ! decodebin name=decoder ! videoconvert ! video/x-raw,format=GRAY8 ! "
-      "appsink name=sink sync=false",
+      ("filesrc name=file ! " + std::string{file.extension() == ".mp4" ? "qtdemux" : "matroskademux"} +
+       " name=file-parts file-parts.video_0 ! decodebin name=decoder ! videoconvert ! video/x-raw,format=GRAY8 ! "
+       "appsink name=sink sync=false")
+          .c_str(),
       nullptr);
   g_autoptr(GstElement) source = gst_bin_get_by_name(GST_BIN(pipeline), "file");
   g_autoptr(GstElement) decoder = gst_bin_get_by_name(GST_BIN(pipeline), "decoder");
@@ -134,7 +136,8 @@ Playback play(const fs::path& file) {
     GstVideoInfo info;
     gst_video_info_from_caps(&info, gst_sample_get_caps(sample));
     GstBuffer* buffer = gst_sample_get_buffer(sample);
-    playback.length = static_cast<double>(GST_BUFFER_PTS(buffer)) / GST_SECOND;
+    const GstClockTime time = gst_segment_to_stream_time(gst_sample_get_segment(sample), GST_FORMAT_TIME, buffer->pts);
+    playback.length = static_cast<double>(time) / GST_SECOND;
     if (playback.frames++ == 0) {
       playback.width = info.width;
       g_autoptr(GstCaps) caps = gst_pad_get_current_caps(GST_PAD(decoder->sinkpads->data));
@@ -155,6 +158,7 @@ Playback play(const fs::path& file) {
 
 bool is_complete(const fs::path& file) {
   const std::string bytes = contents(file);
+  if (file.extension() == ".mp4") return occurrences(bytes, "stco") > 0 && occurrences(bytes, "mvex") == 0;
   const std::size_t segment = bytes.find("\x18\x53\x80\x67");
   return segment != std::string::npos && bytes.substr(segment + 5, 2) == std::string(2, '\0');
 }
@@ -166,7 +170,11 @@ WithFolder::WithFolder() : folder{fs::path{testing::TempDir()} / ("rpca-watch-" 
 WithFolder::~WithFolder() { fs::remove_all(folder); }
 
 std::vector<fs::path> WithFolder::recordings() const {
-  std::vector<fs::path> files{fs::directory_iterator{clips}, {}};
+  std::error_code none_yet;
+  std::vector<fs::path> files{fs::directory_iterator{clips, none_yet}, {}};
+  std::erase_if(files, [](const fs::path& file) {
+    return file.extension() != ".mp4" && file.extension() != ".mkv" && file.extension() != ".webm";
+  });
   std::ranges::sort(files, {}, &fs::path::stem);
   return files;
 }

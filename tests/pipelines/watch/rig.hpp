@@ -71,7 +71,7 @@ struct Playback {
 
 [[nodiscard]] Playback play(const std::filesystem::path& file);
 
-/// Whether a Matroska file has been closed, which fills in the size of its segment.
+/// Whether a file has been closed, which fills in the size of Matroska's segment and ends an MP4's fragments.
 [[nodiscard]] bool is_complete(const std::filesystem::path& file);
 
 /// Gives each test an empty folder.
@@ -80,7 +80,7 @@ class WithFolder : public testing::Test {
   WithFolder();
   ~WithFolder() override;
 
-  /// What `clips` holds, by name.
+  /// The videos in `clips`, by name.
   [[nodiscard]] std::vector<std::filesystem::path> recordings() const;
 
   const std::filesystem::path folder;
