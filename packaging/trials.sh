@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
 # Tries the last commit on other machines: bare Debian 12 roots, older CPUs and arm64. Needs root and about 6 GB.
-#   packaging/trials.sh FOLDER [demo] [tests] [install] [package] [old-cpu] [arm64] [newest]
+#   packaging/trials.sh FOLDER [demo] [tests] [install] [package] [old-cpu] [arm64] [newest] [pip]
 # The first five build on one another, in a root that "demo" makes afresh. "newest" tries the checkout as it is on
-# conda-forge's compiler and libraries, and needs micromamba and 3 GB more.
+# conda-forge's compiler and libraries, and needs micromamba and 3 GB more. "pip" installs the Python package on this
+# machine, into environments in FOLDER, from a wheel and from a git URL.
 set -euo pipefail
 # shellcheck source=packaging/setup.sh
 source "$(dirname "$0")/setup.sh"
@@ -31,6 +32,24 @@ in_library_job() {
   ./a.out campus.mp4 | tail -1
 }
 
+# python_job PYTHON VIDEO: the installed package, from outside the checkout.
+python_job() {
+  (cd / && env -u PYTHONPATH "$1" - "$2") <<'END'
+import importlib.resources, sys, tempfile
+import numpy as np
+import rpca
+
+print(rpca.__version__, rpca.__file__)
+assert importlib.resources.files(rpca).joinpath("py.typed").is_file()
+assert rpca.BackgroundSubtractor().apply(np.zeros((9, 8, 3), np.uint8)).shape == (9, 8)
+assert rpca.decompose(np.ones((9, 8))).summary["rank"] == 1
+with tempfile.TemporaryDirectory() as cache:
+    assert rpca.scan(sys.argv[1], cache=cache)[0].events
+with open("/proc/self/maps") as maps:
+    assert not [line for line in maps if "libgstreamer" in line or "librpca" in line]
+END
+}
+
 in_demo() {
   samples/demo.sh
   test -s demo-output/campus/preview.mp4
@@ -55,8 +74,9 @@ in_build_package() { packaging/build-deb.sh; }
 
 in_package() {
   apt-get update -qq
-  DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends /src/gst-rpca_*.deb
+  DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends /src/*gst-rpca_*.deb
   in_main_job /usr
+  python_job python3 /tmp/job/campus.mp4
   in_library_job
 }
 
@@ -129,13 +149,27 @@ trial_package() {
   inside checkout in_build_package
   new_root package
   mkdir "$work/package/src"
-  cp "$work"/checkout/src/gst-rpca/build/gst-rpca_*.deb "$work/package/src"
+  cp "$work"/checkout/src/gst-rpca/build/*gst-rpca_*.deb "$work/package/src"
   inside package in_package
 }
 
 trial_arm64() {
   new_root arm64
   inside arm64 in_arm64
+}
+
+trial_pip() {
+  local wheel
+  install_missing git python3-venv
+  rm -rf "$work/pip"
+  git clone --quiet "$root" "$work/pip/clone"
+  "$work/pip/clone/packaging/build-wheel.sh"
+  wheel=$(echo "$work"/pip/clone/build/*.whl)
+  for source in "$wheel" "git+file://$work/pip/clone"; do
+    /usr/bin/python3 -m venv --clear --system-site-packages "$work/pip/venv"
+    "$work/pip/venv/bin/pip" install --no-index --no-build-isolation "$source"
+    python_job "$work/pip/venv/bin/python" "$root/samples/campus.mp4"
+  done
 }
 
 # conda_prefix FOLDER PACKAGE...
@@ -158,7 +192,7 @@ trial_newest() (
   ln -sf /usr/lib/*/libgstrtspserver-1.0.so* "$main/lib"
   cp /usr/lib/*/pkgconfig/gstreamer-rtsp-server-1.0.pc "$main/lib/pkgconfig"
 
-  configure "$build" -Dwerror=true -Dbenchmarks=disabled
+  configure "$build" -Dwerror=true -Dpython=disabled -Dbenchmarks=disabled
   ninja -C "$build"
   # This GStreamer has no WebP decoder, and no H.265 encoder for the tests' camera. The Python sample names the system's
   # Python, and with it the system's GStreamer, so it is run apart.
@@ -169,7 +203,7 @@ trial_newest() (
 
 work=$(realpath -m -- "${1:?usage: $0 FOLDER [TRIAL...]}")
 shift
-(($#)) || set -- demo tests install package old-cpu arm64 newest
+(($#)) || set -- demo tests install package old-cpu arm64 newest pip
 mkdir -p "$work"
 for trial; do
   echo "== $trial"
