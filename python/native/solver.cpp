@@ -1,5 +1,3 @@
-#include "rpca/solver.hpp"
-
 #include <pybind11/stl.h>
 
 #include <algorithm>
@@ -9,7 +7,7 @@
 
 #include "bindings.hpp"
 #include "convert.hpp"
-#include "rpca/npy.hpp"
+#include "rpca/array_solver.hpp"
 #include "rpca/settings.hpp"
 #include "rpca/solver_options.hpp"
 
@@ -53,14 +51,9 @@ void set_value(SolverOptions& options, std::string_view name, const std::string&
   std::visit(set, option.member);
 }
 
-Matrix as_column(const std::vector<float>& values) {
-  Matrix column{values.size(), 1};
-  std::ranges::copy(values, column.values().begin());
-  return column;
-}
-
 /// Gives Python's signal handlers their turn between iterations, and throws what they raise.
-Decomposition solve_until_signal(const Matrix& data, SolverOptions& options) {
+ArrayDecomposition solve_until_signal(const NpyArray& array, std::optional<std::size_t> sample_axis,
+                                      SolverOptions options, const NpyArray* side) {
   using Clock = std::chrono::steady_clock;
   // Taking the GIL from a busy thread costs 5 ms, which is more than many an iteration.
   constexpr std::chrono::milliseconds kInterval{100};
@@ -72,37 +65,38 @@ Decomposition solve_until_signal(const Matrix& data, SolverOptions& options) {
     if (PyErr_CheckSignals() != 0) stop.request_stop();
     next = Clock::now() + kInterval;
   };
-  Decomposition result;
+  ArrayDecomposition result;
   {
     const py::gil_scoped_release unlocked;
-    result = solve(data, options);
+    result = solve(array, sample_axis, std::move(options), side);
   }
   if (stop.stop_requested()) throw py::error_already_set();
   return result;
 }
 
-/// Uses up `side` and `graph`.
-py::tuple solve_matrix(const Matrix& data, SolverOptions options, Matrix& side, Matrix& graph) {
-  using namespace py::literals;
-  options.side = std::exchange(side, {});
-  options.graph = std::exchange(graph, {});
-  Decomposition result = solve_until_signal(data, options);
-  const SolverSummary& summary = result.summary;
-  return py::make_tuple(
-      std::move(result.low_rank), std::move(result.sparse), std::move(result.graph), as_column(result.mean),
-      as_column(result.outlier_scores),
-      py::dict{"method"_a = name(options.method), "rows"_a = data.rows(), "columns"_a = data.cols(),
-               "stopped"_a = name(summary.reason), "iterations"_a = summary.iterations, "rank"_a = summary.rank,
-               "sparsity"_a = summary.sparsity, "residual"_a = summary.residual, "seconds"_a = summary.seconds});
+py::tuple solve_array(const NpyArray& array, std::optional<std::size_t> sample_axis, SolverOptions options,
+                      const NpyArray* side, const NpyArray* graph) {
+  if (graph != nullptr) options.graph = graph->to_matrix(1, graph->safe_factor());
+  ArrayDecomposition parts = solve_until_signal(array, sample_axis, std::move(options), side);
+  return py::make_tuple(std::move(parts.low_rank), std::move(parts.sparse), std::move(parts.graph),
+                        std::move(parts.mean), std::move(parts.outlier_scores), to_dict(fields(parts.summary)),
+                        caveat(parts.summary));
+}
+
+/// NumPy then uses its values where they lie.
+template <class T>
+void bind_matrix(py::module_& module, const char* name) {
+  py::class_<BasicMatrix<T>>(module, name, py::buffer_protocol{}).def_buffer([](BasicMatrix<T>& matrix) {
+    return py::buffer_info{
+        matrix.values().data(), {matrix.rows(), matrix.cols()}, {matrix.cols() * sizeof(T), sizeof(T)}};
+  });
 }
 
 }  // namespace
 
 void bind_solver(py::module_& module) {
-  py::class_<Matrix>(module, "Matrix", py::buffer_protocol{}).def(py::init()).def_buffer([](Matrix& matrix) {
-    return py::buffer_info{
-        matrix.values().data(), {matrix.rows(), matrix.cols()}, {matrix.cols() * sizeof(float), sizeof(float)}};
-  });
+  bind_matrix<float>(module, "Floats");
+  bind_matrix<double>(module, "Doubles");
 
   py::class_<NpyArray>(module, "Array")
       .def(py::init([](std::string_view type, std::vector<std::size_t> shape, bool fortran, const py::buffer& items) {
@@ -112,9 +106,7 @@ void bind_solver(py::module_& module) {
                              fortran,
                              {static_cast<const std::byte*>(bytes.ptr), static_cast<std::size_t>(bytes.size)}};
            }),
-           py::keep_alive<1, 5>{})
-      .def("safe_factor", &NpyArray::safe_factor, WithoutGil{})
-      .def("to_matrix", &NpyArray::to_matrix, WithoutGil{});
+           py::keep_alive<1, 5>{});
 
   py::class_<SolverOptions>(module, "SolverOptions")
       .def(py::init([](const Settings& settings) {
@@ -137,7 +129,10 @@ void bind_solver(py::module_& module) {
     }
     return rows;
   });
-  module.def("solve", solve_matrix);
+  module.def("default_method", [](const std::vector<std::string>& given) {
+    return name(default_array_method(std::vector<std::string_view>{given.begin(), given.end()}));
+  });
+  module.def("solve", solve_array);
 }
 
 }  // namespace rpca::python

@@ -3,6 +3,7 @@
 BackgroundSubtractor    takes the place of cv2.createBackgroundSubtractorMOG2()
 plate                   one picture of the empty scene
 decompose               an array as a low-rank and a sparse part
+sklearn.RobustPCA       the same as a scikit-learn transformer
 scan                    the events and tracks of an archive, on local cores or on Dask
 """
 

@@ -19,7 +19,7 @@ _SOLVER_OPTIONS = {_keyword(row[0]): row for row in _native.solver_options()}
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Decomposition:
-    """The parts of an array. They are float64 if it is, and float32 otherwise.
+    """The parts of an array. They are float64 if it is or if float32 would spoil it.
 
     `low_rank, sparse = rpca.decompose(array)` gives the first two.
     """
@@ -57,9 +57,9 @@ def decompose(
     the low-rank part fills in. `sample_axis` counts the frames, bands or other samples; for a stack
     of frames it is 0.
 
-    `method` is arpca, rpca, rpom, pssv, rpcag, pcps or lrr. Without one, the choice suits data of
-    any offset and scale, and the summary names it. pcps takes `side`, a guess at the low-rank part
-    or at one sample of it; rpcag takes `graph`, a square array of weights between samples.
+    `method` is wrpca, arpca, rpca, rpom, pssv, rpcag, pcps or lrr. The default is wrpca, which
+    suits data of any offset and scale; or arpca, if a lambda is given. pcps takes `side`, a guess
+    at the low-rank part or at one sample of it; rpcag takes `graph`, the weights between samples.
     `threads` of 0 uses all cores, and the result is the same for any number.
 
     Warns if the solver does not converge.
@@ -74,45 +74,33 @@ def decompose(
             raise ValueError(f"{name} is for method='{only}'")
     solver.check(math.prod(sample_shape), samples)
 
-    source = _source(values)
-    factor = source.safe_factor()
-    if factor != 1 and not solver.get("normalize"):
-        raise ValueError("the values are too extreme for normalize=False")
-    low_rank, sparse, weights, mean, scores, summary = _native.solve(
-        source.to_matrix(axis, factor),
+    low_rank, sparse, weights, mean, scores, summary, caveat = _native.solve(
+        _source(values),
+        axis,
         solver,
-        _side_matrix(side, values.shape, axis, factor),
-        _graph_matrix(graph, samples),
+        None if side is None else _source(_as_numbers(side, "side")),
+        None if graph is None else _source(_as_graph(graph, samples)),
     )
+    if caveat:
+        warnings.warn(caveat, RuntimeWarning, stacklevel=2)
     if summary["stopped"] != "converged":
         advice = "raise max_iterations, rho or tolerance"
         warnings.warn(f"the solver did not converge; {advice}", RuntimeWarning, stacklevel=2)
 
-    holds_doubles = values.dtype.kind == "f" and values.itemsize == 8
-    dtype = np.float64 if holds_doubles or factor != 1 else np.float32
+    def part(matrix: object) -> NDArray[np.floating[Any]]:
+        found = np.asarray(matrix).reshape(*sample_shape, samples)
+        return np.ascontiguousarray(found[..., 0] if axis is None else np.moveaxis(found, -1, axis))
 
-    def restore(floats: NDArray[Any], factor: float) -> NDArray[np.floating[Any]]:
-        result = np.asarray(floats, dtype, order="C")
-        if factor != 1:
-            result *= 1 / factor
-        return result
-
-    def part(matrix: _native.Matrix) -> NDArray[np.floating[Any]]:
-        floats = np.asarray(matrix).reshape(*sample_shape, samples)
-        return restore(floats[..., 0] if axis is None else np.moveaxis(floats, -1, axis), factor)
-
-    def extra(
-        matrix: _native.Matrix, shape: tuple[int, ...], factor: float
-    ) -> NDArray[np.floating[Any]] | None:
-        floats = np.asarray(matrix)
-        return restore(floats.reshape(shape), factor) if floats.size else None
+    def extra(matrix: object, shape: tuple[int, ...]) -> NDArray[np.floating[Any]] | None:
+        found = np.asarray(matrix)
+        return found.reshape(shape) if found.size else None
 
     return Decomposition(
         low_rank=part(low_rank),
         sparse=part(sparse),
-        graph=extra(weights, (samples, samples), 1),
-        mean=extra(mean, sample_shape, factor),
-        outlier_scores=extra(scores, (samples,), factor),
+        graph=extra(weights, (samples, samples)),
+        mean=extra(mean, sample_shape),
+        outlier_scores=extra(scores, (samples,)),
         summary=summary,
     )
 
@@ -125,7 +113,7 @@ def _as_numbers(given: ArrayLike, what: str) -> NDArray[Any]:
             f"this is {values.dtype} of shape {values.shape}"
         )
     if isinstance(given, np.ma.MaskedArray):
-        filled = values.astype(values.dtype if values.dtype.kind == "f" else np.float32)
+        filled = values.astype(np.promote_types(values.dtype, np.float32))
         np.copyto(filled, np.nan, where=given.mask)
         return filled
     return values
@@ -142,11 +130,13 @@ def _solver_options(
     method: str | None, threads: int, options: dict[str, object]
 ) -> _native.SolverOptions:
     _options.check_keywords(options, _SOLVER_OPTIONS)
+    given = {keyword: value for keyword, value in options.items() if value is not None}
+    if method is None:
+        method = _native.default_method([_SOLVER_OPTIONS[keyword][0] for keyword in given])
     shared = {"method": method, "threads": threads}
     solver = _native.SolverOptions(_options.make_settings(shared, shared))
-    for keyword, value in options.items():
-        if value is not None:
-            solver.set(_SOLVER_OPTIONS[keyword][0], keyword, value)
+    for keyword, value in given.items():
+        solver.set(_SOLVER_OPTIONS[keyword][0], keyword, value)
     if method == "rpom" and solver.get("loss") == "columns" and solver.get("lambda") is not None:
         raise ValueError("rpom on columns has no lambda_; its weight is gamma")
     return solver
@@ -159,30 +149,11 @@ def _source(values: NDArray[Any]) -> _native.Array:
     return _native.Array(values.dtype.str, values.shape, fortran, items)
 
 
-def _side_matrix(
-    side: ArrayLike | None, shape: tuple[int, ...], axis: int | None, factor: float
-) -> _native.Matrix:
-    if side is None:
-        return _native.Matrix()
-    values = _as_numbers(side, "side")
-    if values.shape == shape:
-        return _source(values).to_matrix(axis, factor)
-    sample = tuple(length for i, length in enumerate(shape) if i != axis)
-    if values.shape in (sample, tuple(1 if i == axis else n for i, n in enumerate(shape))):
-        return _source(values).to_matrix(None, factor)
-    raise ValueError(
-        f"side is {values.shape}, but must be {shape} like the array or {sample} like one sample"
-    )
-
-
-def _graph_matrix(graph: ArrayLike | None, samples: int) -> _native.Matrix:
-    if graph is None:
-        return _native.Matrix()
+def _as_graph(graph: ArrayLike, samples: int) -> NDArray[Any]:
     values = _as_numbers(graph, "graph")
     if values.shape != (samples, samples):
         raise ValueError(f"graph is {values.shape}, but must be {(samples, samples)}")
-    source = _source(values)
-    return source.to_matrix(1, source.safe_factor())
+    return values
 
 
 _defaults = _native.SolverOptions(_native.Settings())

@@ -24,6 +24,7 @@ package_files = [
   '_scan.py',
   '_subtractor.py',
   'py.typed',
+  'sklearn.py',
 ]
 python.install_sources(package_files, subdir: 'rpca')
 

@@ -44,6 +44,8 @@ CUBE = spiked(12, 10, 16)[0]
         (np.asfortranarray(CUBE), {"method": "rpom"}),
         (CUBE.transpose(2, 0, 1), {"sample_axis": 0, "threads": 1}),
         (DATA[:, 0], {}),
+        (np.where(DATA > CLEAN, np.nan, DATA + 1e9), {}),
+        (DATA.astype(np.int64) + 10**12, {}),
     ],
 )
 def test_the_bytes_are_the_commands(
@@ -82,6 +84,16 @@ def test_it_finds_the_clean_array_and_leaves_the_input_alone() -> None:
     np.testing.assert_allclose(low_rank, CLEAN, atol=0.01)
     np.testing.assert_allclose(sparse, DATA - CLEAN, atol=0.01)
     np.testing.assert_array_equal(given, DATA)
+
+
+def test_the_default_is_right_at_any_offset_and_fills_in_what_is_masked() -> None:
+    missing = np.random.default_rng(2).random(DATA.shape) < 0.1
+    masked: Any = np.ma.MaskedArray
+    parts = rpca.decompose(masked(np.where(DATA > CLEAN, -9999, DATA + 1e6), missing))
+    np.testing.assert_allclose(parts.low_rank - 1e6, CLEAN, atol=0.05)
+    assert parts.summary["missing"] == missing.sum()
+    with pytest.warns(RuntimeWarning, match="no value at all"):
+        rpca.decompose(np.vstack([DATA, np.full(60, np.nan)]))
 
 
 def test_only_methods_with_a_graph_give_one() -> None:
