@@ -1,4 +1,4 @@
-"""Stands in front of an RTSP or HTTP test camera on 127.0.0.1, and gives it the habits of real ones.
+"""Stands in front of an RTSP or HTTP test camera, and gives it the habits of real ones.
 
 It prints "ready", then each request's first line, and what else a test may want to count.
 """
