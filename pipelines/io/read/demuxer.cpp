@@ -1,7 +1,9 @@
 #include "io/read/demuxer.hpp"
 
+#include <arpa/inet.h>
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <net/if.h>
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -9,6 +11,7 @@
 
 #include <cerrno>
 #include <cstdlib>
+#include <cstring>
 #include <span>
 #include <thread>
 #include <utility>
@@ -133,7 +136,19 @@ int Demuxer::read_path(std::uint8_t* bytes, int count) {
   return AVERROR_EXIT;
 }
 
+// With OpenSSL, FFmpeg does not compare a certificate with an IP address, so anyone's from any authority would pass.
+void Demuxer::require_name_check() const {
+  if (!certificate_.empty() || std::strstr(avformat_configuration(), "--enable-gnutls") != nullptr) return;
+  std::array<char, INET6_ADDRSTRLEN + IF_NAMESIZE> host{};
+  av_url_split(nullptr, 0, nullptr, 0, host.data(), host.size(), nullptr, nullptr, 0, address_.url.c_str());
+  if (in_addr number{}; inet_aton(host.data(), &number) == 0 && std::strchr(host.data(), ':') == nullptr) return;
+  throw std::runtime_error(
+      "its certificate is not trusted, since this build of FFmpeg cannot match one to an IP address; give a host name "
+      "or --certificate");
+}
+
 std::string Demuxer::request() {
+  if (address_.url.starts_with("https:")) require_name_check();
   start_waiting(timeout_);
   const LogListener listener{notes_};
   AvOptions wishes{allowed_protocols()};
@@ -169,6 +184,7 @@ std::string Demuxer::rtsp_url() {
   if (!url.starts_with("rtsps")) return "rtsp://" + url.substr(start);
 
   constexpr int kUsualPort = 322;
+  require_name_check();
   const std::size_t host = address_.user.empty() ? start : url.find('@') + 1;
   const std::size_t path = std::min(url.find_first_of("/?#", host), url.size());
   std::string server = url.substr(host, path - host);

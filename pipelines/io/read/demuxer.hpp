@@ -58,6 +58,7 @@ class Demuxer {
   int read_path(std::uint8_t* bytes, int count);
   [[nodiscard]] std::string rtsp_url();
   [[nodiscard]] std::string allowed_protocols() const;
+  void require_name_check() const;
   void add_rules(AVDictionary** options) const;
   [[nodiscard]] bool timed_out() const { return address_.kind != Address::Kind::kPath && Clock::now() > deadline_; }
   [[noreturn]] void fail(int code, bool connecting) const;
