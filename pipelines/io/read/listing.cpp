@@ -150,6 +150,8 @@ Paths lines_of(const fs::path& list) {
 
 }  // namespace
 
+bool is_video_name(const fs::path& name) { return ends_in(name, kVideos); }
+
 Listing list_inputs(const std::vector<std::string>& locations, bool prefer_videos) {
   Paths entries;
   Listing all{.is_collection = locations.size() > 1};

@@ -14,6 +14,9 @@ struct Listing {
   std::string left_out{};      ///< such as "2 videos: a.mp4, b.mp4"
 };
 
+/// By its extension, as for the files of a folder.
+[[nodiscard]] bool is_video_name(const std::filesystem::path& name);
+
 /// Each location is a file, a folder, a pattern with * or ?, a numbered name, or a .txt or .m3u that lists such.
 /// They keep their order, and within a folder or a pattern f2 comes before f10.
 ///

@@ -66,15 +66,9 @@ constexpr std::array kFileKinds{
 // Prediction only doubles the edges of a mask, and below level 4 zlib finds its long runs badly.
 constexpr FileKind kMaskPng{".png", "image2pipe", "png", "pred=none compression_level=4", nullptr, for_png};
 
-// No frame waits inside the encoder, where a power cut would lose it.
-constexpr FileKind kRecording{".mkv",    "matroska",
-                              "libx264", "preset=superfast tune=zerolatency crf=23 g=50 threads=auto thread_type=slice",
-                              nullptr,   for_h264};
-
 }  // namespace
 
 const FileKind* find_file_kind(std::string_view extension, Content content) {
-  if (content == Content::kRecording) return &kRecording;
   if (content == Content::kMask && extension == ".png") return &kMaskPng;
   const auto* kind = std::ranges::find(kFileKinds, extension, &FileKind::extension);
   return kind != kFileKinds.end() ? kind : nullptr;

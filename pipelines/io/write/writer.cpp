@@ -5,10 +5,8 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cerrno>
-#include <chrono>
-#include <cmath>
 #include <opencv2/core.hpp>
+#include <tuple>
 #include <utility>
 
 #include "io/frames/convert.hpp"
@@ -20,13 +18,11 @@
 namespace rpca::io {
 namespace {
 
-using namespace std::chrono_literals;
-
 constexpr std::size_t kQueuedFrames = 3;
 constexpr std::size_t kQueuedBytes = std::size_t{4} << 20;
-// A camera does not wait for the disk.
-constexpr std::size_t kQueuedRecordingBytes = std::size_t{64} << 20;
-constexpr auto kSyncInterval = 1s;
+// Such a file plays up to the second in which it breaks off. Each format takes the options that it knows.
+constexpr const char* kInPieces =
+    "movflags=+empty_moov+default_base_moof frag_duration=1000000 cluster_time_limit=1000";
 constexpr double kLeastMissingSound = 1;  // seconds
 
 // Limited-range luma has its middle value a little above mid-grey, which is 126 of 8 bits and 502 of 10.
@@ -52,20 +48,26 @@ class Writer::Impl {
 
   // These two run on the caller's thread.
   void submit(const auto& item, std::size_t bytes = 0) {
-    const std::size_t room =
-        options_.content == Content::kRecording ? kQueuedRecordingBytes : std::max(kQueuedBytes, kQueuedFrames * bytes);
+    const std::size_t room = std::max(kQueuedBytes, kQueuedFrames * bytes);
     settle([&] { return bytes > 0 && queued_bytes_ >= room; });
     queued_bytes_ += bytes;
     worker_.push([this, item, bytes] {
       if (std::exchange(broken_, true)) return bytes;
-      put(item);
+      const off_t whole = options_.live ? lseek(descriptor_, 0, SEEK_CUR) : -1;
+      try {
+        put(item);
+      } catch (const AvError&) {
+        // FFmpeg reads nothing of an MP4 file that ends within the header of a piece.
+        if (whole > 0) std::ignore = ftruncate(descriptor_, whole);
+        throw;
+      }
       broken_ = false;
       return bytes;
     });
   }
 
-  /// Takes the results that are ready, and more for as long as `must_wait`. Returns whether none is left.
-  bool settle(const std::function<bool()>& must_wait) {
+  /// Takes the results that are ready, and more for as long as `must_wait`.
+  void settle(const std::function<bool()>& must_wait) {
     if (failure_) std::rethrow_exception(failure_);
     try {
       while (worker_.ready() || (worker_.pending() > 0 && must_wait())) queued_bytes_ -= worker_.pop();
@@ -73,7 +75,6 @@ class Writer::Impl {
       failure_ = std::current_exception();
       throw;
     }
-    return worker_.pending() == 0;
   }
 
   void put(VideoFrame frame) {
@@ -85,22 +86,7 @@ class Writer::Impl {
     end_ = frame.time + frame.duration;
     video_->write(frame);
     if (sound_) sound_->write_until(waiting_, end_);
-    count_frame();
-  }
-
-  void put(const Packet& packet) {
-    if (!muxer_) {
-      muxer_.emplace(descriptor_, kind_->muxer).add_stream(*packet.codec, AV_TIME_BASE_Q, {0, 1});
-      muxer_->write_header();
-    }
-    // Matroska stores when a frame is shown. The muxer also wants times to decode it at, which only have to rise.
-    const Owned<AVPacket> copy = own(av_packet_clone(packet.bytes.get()));
-    av_packet_free_side_data(copy.get());
-    copy->pts = std::max<std::int64_t>(std::llround(packet.time * AV_TIME_BASE), decode_time_);
-    copy->dts = decode_time_ = std::max(copy->pts - AV_TIME_BASE, decode_time_);
-    copy->duration = 0;
-    muxer_->write(*copy, 0, AV_TIME_BASE_Q);
-    count_frame();
+    ++frames_written;
   }
 
   void put(const Sound& sound) {
@@ -112,7 +98,6 @@ class Writer::Impl {
     if (video_) video_->finish();
     if (sound_) sound_->finish(waiting_, end_);
     muxer_->write_trailer();
-    if (options_.content == Content::kRecording) sync();
   }
 
   [[nodiscard]] std::string caveat() const {
@@ -145,19 +130,7 @@ class Writer::Impl {
   void start(const FrameInfo& first) {
     video_.emplace(muxer_.emplace(descriptor_, kind_->muxer), *kind_, options_.content, first);
     if (has_sound()) sound_.emplace(*muxer_, *options_.sound, kind_->sound_encoder);
-    muxer_->write_header();
-  }
-
-  void count_frame() {
-    const bool recording = options_.content == Content::kRecording;
-    if (recording) muxer_->flush();
-    ++frames_written;
-    if (recording && std::chrono::steady_clock::now() >= next_sync_) sync();
-  }
-
-  void sync() {
-    next_sync_ = std::chrono::steady_clock::now() + kSyncInterval;
-    if (fdatasync(descriptor_) != 0) throw AvError{AVERROR(errno)};
+    muxer_->write_header(options_.live ? kInPieces : "");
   }
 
   const int descriptor_;
@@ -168,9 +141,7 @@ class Writer::Impl {
   std::optional<VideoTrack> video_;
   std::optional<SoundTrack> sound_;
   std::deque<Sound> waiting_;
-  double end_ = 0;  // of the last frame
-  std::int64_t decode_time_ = 0;
-  std::chrono::steady_clock::time_point next_sync_;
+  double end_ = 0;       // of the last frame
   bool broken_ = false;  // a job has thrown, so later ones do nothing
 
   std::size_t queued_bytes_ = 0;
@@ -182,19 +153,10 @@ Writer::Writer(int descriptor, WriteOptions options) : impl_{std::make_unique<Im
 Writer::~Writer() = default;
 
 void Writer::write(const VideoFrame& frame) { impl_->submit(frame, frame.format().frame_bytes()); }
-void Writer::write(const Packet& packet) { impl_->submit(packet, packet.bytes->size); }
 void Writer::write(const Sound& sound) { impl_->submit(sound); }
 
-void Writer::close() {
-  if (!std::exchange(impl_->closed, true)) impl_->submit(Impl::End{});
-}
-
-bool Writer::idle() {
-  return impl_->settle([] { return false; });
-}
-
 void Writer::finish() {
-  close();
+  if (!std::exchange(impl_->closed, true)) impl_->submit(Impl::End{});
   impl_->settle([] { return true; });
 }
 

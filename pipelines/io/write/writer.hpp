@@ -15,7 +15,6 @@ enum class Content : std::uint8_t {
   kScene,
   kMask,        ///< 0 or 255, which has a coder of its own for .mkv
   kDifference,  ///< the middle value is zero, and stays the middle one in a picture
-  kRecording,  ///< for .mkv: H.264 or a camera's packets, playable up to wherever it breaks off, and synced each second
 };
 
 struct WriteOptions {
@@ -23,7 +22,7 @@ struct WriteOptions {
   std::string extension;
   Content content = Content::kScene;
   std::shared_ptr<const AVCodecParameters> sound{};  ///< of the input; null for none
-  bool live = false;                                 ///< the frames come from a camera
+  bool live = false;                                 ///< whether the file must play wherever it breaks off
 };
 
 [[nodiscard]] bool is_video_extension(std::string_view extension);
@@ -41,16 +40,10 @@ class Writer {
 
   /// The first frame sets size and format; later ones that differ are converted. The pixels must not change afterwards.
   void write(const VideoFrame& frame);
-  /// In place of frames: stored as it is. The first is a key frame, and all have one codec and size.
-  void write(const Packet& packet);
   /// It is kept from time 0 to the end of the last frame.
   void write(const Sound& sound);
 
-  /// Begins to write what is left, and the index. Nothing may follow.
-  void close();
-  /// Whether all that was given is written.
-  [[nodiscard]] bool idle();
-  /// Closes, and waits until it is idle.
+  /// Writes what is left, and the index. Nothing may follow.
   void finish();
 
   /// How many frames have reached the file, also after a failure.

@@ -94,7 +94,9 @@ class Protocol : public WithFolder {
     expect_refusal({"watch", place, "--certificate-name", "ipcam"}, 1, "not trusted");
     expect_refusal({"watch", place, "--certificate", folder / "other", "--certificate-name", "ipcam"}, 1,
                    "not trusted");
-    expect_refusal({"watch", place, "--certificate", trusted}, 1, "for another name");
+    const std::string by_name = scheme + "://admin:s3cr@localhost:" + outer.number() + "/video";
+    expect_refusal({"watch", by_name, "--certificate-name", "ipcam"}, 1, "not trusted");
+    expect_refusal({"watch", by_name, "--certificate", trusted}, 1, "for another name");
     expect_refusal({"watch", place, "--certificate", folder / "key"}, 1, "no certificate in PEM format");
     EXPECT_EQ(gateway->out(), "ready\n");
     expect_entry({"watch", place, "--certificate", trusted, "--certificate-name", "ipcam"});
@@ -212,14 +214,26 @@ TEST_F(Protocol, ASnapshotAddressIsPolled) {
 
 TEST_F(Protocol, SplitKeepsWhatItHasOfACameraWhenTheDiskIsFull) {
   start("http");
-  for (const auto& [name, bytes] : {std::pair{"a.mkv", 100'000U}}) {
-    launch({"split", address(), "--residual", folder / name});
+  for (const auto& [name, bytes] : {std::pair{"a.mkv", 100'000U}, {"a.mp4", 6'000U}}) {
+    launch({"split", address(), "--preview", folder / name});
     // Filling a real disk would take a mount, and so root.
     const rlimit room{bytes, bytes};
     ASSERT_EQ(prlimit(rpca->pid(), RLIMIT_FSIZE, &room, nullptr), 0);
     EXPECT_EQ(rpca->exit_status(), 1);
     EXPECT_EQ(rpca->err(), "rpca: cannot write '" + (folder / name).string() + "': File too large\n");
     EXPECT_GT(playable_frames(folder / name), 3) << name;
+  }
+}
+
+TEST_F(Protocol, AKillLeavesFilesOfACameraThatPlay) {
+  start("http");
+  launch({"split", address(), "--background", folder / "a.mp4", "--foreground", folder / "a.webm", "--mask",
+          folder / "a.mkv", "--residual", folder / "a.mov"});
+  wait_for(*camera, "second", 5);
+  rpca->signal(SIGKILL);
+  ASSERT_EQ(rpca->exit_status(), 128 + SIGKILL);
+  for (const char* name : {"a.partial.mp4", "a.partial.webm", "a.partial.mkv", "a.partial.mov"}) {
+    EXPECT_GE(playable_frames(folder / name), 20) << name;
   }
 }
 

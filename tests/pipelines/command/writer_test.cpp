@@ -1,5 +1,10 @@
 // What is written, read back by the project's reader and by other programs.
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <csignal>
 
 #include "io/frames/convert.hpp"
 #include "video_fixture.hpp"
@@ -123,6 +128,36 @@ TEST_F(Writing, GStreamerPlaysOurMatroska) {
   EXPECT_EQ(play("a.mkv").frames, 20);
   write("a.mkv", walker("GRAY8"), io::Content::kMask);
   EXPECT_EQ(play("a.mkv").frames, 20);
+}
+
+TEST_F(Writing, ALiveFileIsWholeWhereverTheDiskFillsUp) {
+  const Pictures frames = walker("I420", 64, 48, 45);
+  const auto write_up_to = [&](rlim_t bytes) {
+    const int descriptor = open("a.mp4", O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    rlimit usual{};
+    getrlimit(RLIMIT_FSIZE, &usual);
+    const rlimit tight{std::min(bytes, usual.rlim_max), usual.rlim_max};
+    setrlimit(RLIMIT_FSIZE, &tight);
+    bool failed = false;
+    try {
+      io::Writer writer{descriptor, {.extension = ".mp4", .live = true}};
+      for (const io::VideoFrame& frame : frames) writer.write(frame);
+      writer.finish();
+    } catch (const std::runtime_error&) {
+      failed = true;
+    }
+    setrlimit(RLIMIT_FSIZE, &usual);
+    close(descriptor);
+    return failed;
+  };
+  std::signal(SIGXFSZ, SIG_IGN);
+  ASSERT_FALSE(write_up_to(RLIM_INFINITY));
+  const std::string whole = contents("a.mp4");
+  const std::size_t second_piece = whole.find("moof", whole.find("moof") + 1);
+  for (std::size_t bytes = second_piece; bytes < second_piece + 300; bytes += 40) {
+    EXPECT_TRUE(write_up_to(bytes));
+    EXPECT_EQ(read_whole("a.mp4").size(), 10) << bytes;
+  }
 }
 
 }  // namespace
