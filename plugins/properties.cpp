@@ -14,21 +14,12 @@ GType register_enum(const char* name, const Rows& rows, Describe describe) {
   return g_enum_register_static(name, values);
 }
 
-GType method_type() {
-  static const GType type = register_enum("GstRpcaMethod", methods(), [](const MethodName& row) {
-    return GEnumValue{static_cast<int>(row.method), row.help.data(), row.name.data()};
-  });
-  return type;
-}
-
-GType tristate_type() {
-  static const GType type = register_enum("GstRpcaTristate", tristates(), [](const TristateName& row) {
-    return GEnumValue{static_cast<int>(row.state), row.help.data(), row.name.data()};
-  });
-  return type;
-}
+constexpr const char* type_name(MethodChoice /*kind*/) { return "GstRpcaMethod"; }
+constexpr const char* type_name(TristateChoice /*kind*/) { return "GstRpcaTristate"; }
+constexpr const char* type_name(PolarityChoice /*kind*/) { return "GstRpcaPolarity"; }
 
 struct Spec {
+  std::span<const ChoiceName> rows;
   const char* name;
   const char* help;
   GParamFlags flags;
@@ -44,11 +35,12 @@ struct Spec {
     return g_param_spec_boolean(name, name, help, defaults.*kind.member, flags);
   }
   GParamSpec* operator()(const Text& /*kind*/) const { return g_param_spec_string(name, name, help, nullptr, flags); }
-  GParamSpec* operator()(const MethodChoice& kind) const {
-    return g_param_spec_enum(name, name, help, method_type(), static_cast<int>(defaults.*kind.member), flags);
-  }
-  GParamSpec* operator()(const TristateChoice& kind) const {
-    return g_param_spec_enum(name, name, help, tristate_type(), static_cast<int>(defaults.*kind.member), flags);
+  template <class T>
+  GParamSpec* operator()(const rpca::Choice<T>& kind) const {
+    static const GType type = register_enum(type_name(kind), rows, [](const ChoiceName& row) {
+      return GEnumValue{row.value, row.help.data(), row.name.data()};
+    });
+    return g_param_spec_enum(name, name, help, type, static_cast<int>(defaults.*kind.member), flags);
   }
 };
 
@@ -62,11 +54,9 @@ GParamFlags flags_for(const Option& option) {
 int unwrap(const Number<int>& /*kind*/, const GValue* value) { return g_value_get_int(value); }
 double unwrap(const Number<double>& /*kind*/, const GValue* value) { return g_value_get_double(value); }
 bool unwrap(const Switch& /*kind*/, const GValue* value) { return g_value_get_boolean(value); }
-Method unwrap(const MethodChoice& /*kind*/, const GValue* value) {
-  return static_cast<Method>(g_value_get_enum(value));
-}
-Tristate unwrap(const TristateChoice& /*kind*/, const GValue* value) {
-  return static_cast<Tristate>(g_value_get_enum(value));
+template <class T>
+T unwrap(const rpca::Choice<T>& /*kind*/, const GValue* value) {
+  return static_cast<T>(g_value_get_enum(value));
 }
 std::string unwrap(const Text& /*kind*/, const GValue* value) {
   const char* text = g_value_get_string(value);
@@ -76,8 +66,11 @@ std::string unwrap(const Text& /*kind*/, const GValue* value) {
 void wrap(GValue* value, int number) { g_value_set_int(value, number); }
 void wrap(GValue* value, double number) { g_value_set_double(value, number); }
 void wrap(GValue* value, bool on) { g_value_set_boolean(value, on); }
-void wrap(GValue* value, Method method) { g_value_set_enum(value, static_cast<int>(method)); }
-void wrap(GValue* value, Tristate state) { g_value_set_enum(value, static_cast<int>(state)); }
+template <class T>
+  requires std::is_enum_v<T>
+void wrap(GValue* value, T choice) {
+  g_value_set_enum(value, static_cast<int>(choice));
+}
 void wrap(GValue* value, const std::string& text) { g_value_set_string(value, text.empty() ? nullptr : text.c_str()); }
 
 }  // namespace
@@ -93,7 +86,8 @@ void install_properties(GObjectClass* type) {
   guint id = 0;
   for (const Option& option : options()) {
     g_object_class_install_property(
-        type, ++id, std::visit(Spec{option.name.data(), option.help.data(), flags_for(option)}, option.kind));
+        type, ++id,
+        std::visit(Spec{choices(option), option.name.data(), option.help.data(), flags_for(option)}, option.kind));
   }
   g_object_class_install_property(
       type, ++id,

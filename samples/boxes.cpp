@@ -12,11 +12,12 @@ void print_boxes(GstElement* /*sink*/, GstBuffer* frame, GstPad* /*pad*/, gpoint
   gpointer state = nullptr;
   while (GstMeta* meta = gst_buffer_iterate_meta_filtered(frame, &state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)) {
     const auto* box = reinterpret_cast<GstVideoRegionOfInterestMeta*>(meta);
-    g_print("%.2f s: box %ux%u at %u,%u\n", seconds(GST_BUFFER_PTS(frame)), box->w, box->h, box->x, box->y);
+    g_print("%.2f s: box %ux%u at %u,%u, id %d\n", seconds(GST_BUFFER_PTS(frame)), box->w, box->h, box->x, box->y,
+            box->id);
   }
 }
 
-/// motion-start, motion-end and scene-change have the same fields.
+/// Every kind of event has these fields.
 void print_event(const GstStructure* event) {
   GstClockTime time = 0;
   double area = 0;

@@ -11,6 +11,7 @@ core_sources += files(
   'observation.cpp',
   'outline.cpp',
   'patch_cutter.cpp',
+  'polarity_sieve.cpp',
   'shadows.cpp',
   'stabiliser.cpp',
   'texture.cpp',

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <utility>
 
+#include "detect/polarity_sieve.hpp"
 #include "engine/renderer.hpp"
 #include "engine/scene_keeper.hpp"
 #include "image/grid.hpp"
@@ -57,8 +58,9 @@ class Engine::Impl : public Context {
     if (report_.scene_change) look_again();
     if (seen.has_light_jumped()) judge.forget_travel();
 
-    track(seen, clock.now() - before, damaged);
-    workers.run([&] { renderer_.draw_objects(frame, seen, objects.zones(), outputs); });
+    const Observation shown = sieve_.sift(seen, settings.polarity);
+    track(shown, clock.now() - before, damaged);
+    workers.run([&] { renderer_.draw_objects(frame, shown, objects.zones(), outputs); });
 
     if (!learns) return report_;
     scene.mind_the_dark(seen);
@@ -105,6 +107,7 @@ class Engine::Impl : public Context {
   }
 
   DamageWatch damage_watch_{geometry.full.cell()};
+  PolaritySieve sieve_;
   Renderer renderer_{geometry.full};
   bool was_damaged_ = false;
   std::optional<double> upset_since_;
@@ -132,6 +135,7 @@ void Engine::adjust(const Settings& settings) {
   Settings& own = impl_->settings;
   own.sensitivity = settings.sensitivity;
   own.hold = settings.hold;
+  own.polarity = settings.polarity;
   own.shadows = settings.shadows;
   own.freeze = settings.freeze;
   own.min_area = settings.min_area;

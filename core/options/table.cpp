@@ -1,4 +1,5 @@
 #include <array>
+#include <tuple>
 
 #include "rpca/format.hpp"
 #include "rpca/options.hpp"
@@ -22,10 +23,23 @@ constexpr std::array kMethods{
     MethodName{Method::kWrpca, "wrpca", "Weighted robust PCA, for data of any offset and scale"},
 };
 
+constexpr ChoiceName named(auto value, std::string_view name, std::string_view help) {
+  return {static_cast<int>(value), name, help};
+}
+
+constexpr auto kMethodChoices =
+    std::apply([](auto... row) { return std::array{named(row.method, row.name, row.help)...}; }, kMethods);
+
+constexpr std::array kPolarities{
+    named(Polarity::kBoth, "both", "Any change"),
+    named(Polarity::kDarker, "darker", "Only what is darker than the background"),
+    named(Polarity::kBrighter, "brighter", "Only what is brighter than the background"),
+};
+
 constexpr std::array kTristates{
-    TristateName{Tristate::kAuto, "auto", "As suits the video"},
-    TristateName{Tristate::kOn, "on", "On for any video"},
-    TristateName{Tristate::kOff, "off", "Off for any video"},
+    named(Tristate::kAuto, "auto", "As suits the video"),
+    named(Tristate::kOn, "on", "On for any video"),
+    named(Tristate::kOff, "off", "Off for any video"),
 };
 
 constexpr std::array kOptions{
@@ -88,6 +102,13 @@ constexpr std::array kOptions{
            .help = "Count cast shadows as foreground.",
            .kind = Switch{&Settings::shadows},
            .placeholder = "",
+           .group = OptionGroup::kMask,
+           .adjustable = true},
+    Option{.name = "polarity",
+           .help = "Keep only what is darker than the background, such as animals on a light floor, or only what is "
+                   "brighter, such as fluorescence. It holds for mask, foreground, tracks and events.",
+           .kind = PolarityChoice{&Settings::polarity},
+           .placeholder = "SIDE",
            .group = OptionGroup::kMask,
            .adjustable = true},
     Option{.name = "zones",
@@ -171,7 +192,12 @@ std::span<const Option> options() { return kOptions; }
 
 std::span<const MethodName> methods() { return kMethods; }
 
-std::span<const TristateName> tristates() { return kTristates; }
+std::span<const ChoiceName> choices(const Option& option) {
+  if (std::holds_alternative<MethodChoice>(option.kind)) return kMethodChoices;
+  if (std::holds_alternative<TristateChoice>(option.kind)) return kTristates;
+  if (std::holds_alternative<PolarityChoice>(option.kind)) return kPolarities;
+  return {};
+}
 
 std::string_view group_title(OptionGroup group) {
   constexpr std::array<std::string_view, 4> kTitles{"Model", "Mask", "Events", "Saving and loading"};

@@ -16,35 +16,32 @@ std::string allowed(const Number<T>& kind) {
 }
 std::string allowed(const Switch& /*kind*/) { return "true or false"; }
 std::string allowed(const Text& /*kind*/) { return {}; }
-std::string list_names(const auto& rows) {
+template <class T>
+std::span<const ChoiceName> names_of(const Choice<T>& kind) {
+  return choices({.name = {}, .help = {}, .kind = kind, .placeholder = {}});
+}
+template <class T>
+std::string allowed(const Choice<T>& kind) {
   std::string names;
-  for (const auto& row : rows) names += fmt::format("{}{}", names.empty() ? "" : ", ", row.name);
+  for (const ChoiceName& row : names_of(kind)) names += fmt::format("{}{}", names.empty() ? "" : ", ", row.name);
   return names;
 }
-std::string allowed(const MethodChoice& /*kind*/) { return list_names(methods()); }
-std::string allowed(const TristateChoice& /*kind*/) { return list_names(tristates()); }
 
-const MethodName* find_method(Method method) {
-  const auto found = std::ranges::find(methods(), method, &MethodName::method);
-  return found == methods().end() ? nullptr : &*found;
-}
-
-const TristateName* find_tristate(Tristate state) {
-  const auto found = std::ranges::find(tristates(), state, &TristateName::state);
-  return found == tristates().end() ? nullptr : &*found;
+template <class T>
+const ChoiceName* find_choice(T value) {
+  const std::span<const ChoiceName> rows = names_of(Choice<T>{});
+  const auto found = std::ranges::find(rows, static_cast<int>(value), &ChoiceName::value);
+  return found == rows.end() ? nullptr : &*found;
 }
 
 template <class T>
 std::string to_text(const T& value) {
-  return fmt::format("{}", value);
-}
-std::string to_text(Method method) {
-  const MethodName* named = find_method(method);
-  return named != nullptr ? std::string{named->name} : to_text(static_cast<int>(method));
-}
-std::string to_text(Tristate state) {
-  const TristateName* named = find_tristate(state);
-  return named != nullptr ? std::string{named->name} : to_text(static_cast<int>(state));
+  if constexpr (std::is_enum_v<T>) {
+    const ChoiceName* named = find_choice(value);
+    return named != nullptr ? std::string{named->name} : to_text(static_cast<int>(value));
+  } else {
+    return fmt::format("{}", value);
+  }
 }
 
 template <class T>
@@ -61,15 +58,12 @@ std::optional<bool> parse(const Switch& /*kind*/, std::string_view text) {
   return std::nullopt;
 }
 std::optional<std::string> parse(const Text& /*kind*/, std::string_view text) { return std::string{text}; }
-std::optional<Method> parse(const MethodChoice& /*kind*/, std::string_view text) {
-  const auto found = std::ranges::find(methods(), text, &MethodName::name);
-  if (found == methods().end()) return std::nullopt;
-  return found->method;
-}
-std::optional<Tristate> parse(const TristateChoice& /*kind*/, std::string_view text) {
-  const auto found = std::ranges::find(tristates(), text, &TristateName::name);
-  if (found == tristates().end()) return std::nullopt;
-  return found->state;
+template <class T>
+std::optional<T> parse(const Choice<T>& kind, std::string_view text) {
+  const std::span<const ChoiceName> rows = names_of(kind);
+  const auto found = std::ranges::find(rows, text, &ChoiceName::name);
+  if (found == rows.end()) return std::nullopt;
+  return static_cast<T>(found->value);
 }
 
 template <class T>
@@ -81,16 +75,16 @@ bool accepts(const Text& kind, const std::string& value) {
   if (kind.check != nullptr) kind.check(value);
   return true;
 }
-bool accepts(const MethodChoice& /*kind*/, Method value) { return find_method(value) != nullptr; }
-bool accepts(const TristateChoice& /*kind*/, Tristate value) { return find_tristate(value) != nullptr; }
+template <class T>
+bool accepts(const Choice<T>& /*kind*/, T value) {
+  return find_choice(value) != nullptr;
+}
 
 [[noreturn]] void refuse(const Option& option, std::string_view value) {
   const char* what = "";
   if (std::holds_alternative<Number<int>>(option.kind)) what = "a whole number from ";
   if (std::holds_alternative<Number<double>>(option.kind)) what = "a number from ";
-  if (std::holds_alternative<MethodChoice>(option.kind) || std::holds_alternative<TristateChoice>(option.kind)) {
-    what = "one of ";
-  }
+  if (!choices(option).empty()) what = "one of ";
   throw std::invalid_argument(
       fmt::format("{} is '{}', but must be {}{}", option.name, value, what, allowed_values(option)));
 }

@@ -50,7 +50,7 @@ SolverSummary run_checked(const BasicMatrix<T>& data, const SolverOptions& optio
   validate(options);
   check_size(data.rows(), data.cols(), options);
   const Gaps gaps = count_gaps(data);
-  const auto run = [&] { return work(gaps.values); };
+  const auto run = [&work, missing = gaps.values] { return work(missing); };
   SolverSummary summary =
       options.threads == 0 ? run()
                            : tbb::task_arena{std::min(options.threads, tbb::info::default_concurrency())}.execute(run);

@@ -52,12 +52,7 @@ Flag setting_flag(Settings& settings, const Option& option) {
   Flag flag{std::string{option.name}, std::string{option.placeholder}, std::string{option.help},
             [&settings, &option](const std::string& text) { set_option(settings, option, text); }};
   if (!std::holds_alternative<Switch>(option.kind)) flag.default_text = option_text(settings, option);
-  if (std::holds_alternative<MethodChoice>(option.kind)) {
-    for (const MethodName& method : methods()) flag.choices.emplace_back(method.name);
-  }
-  if (std::holds_alternative<TristateChoice>(option.kind)) {
-    for (const TristateName& state : tristates()) flag.choices.emplace_back(state.name);
-  }
+  for (const ChoiceName& choice : choices(option)) flag.choices.emplace_back(choice.name);
   return flag;
 }
 

@@ -31,22 +31,22 @@ struct Text {
   void (*check)(std::string_view) = nullptr;
 };
 
-/// One of methods().
-struct MethodChoice {
-  Method Settings::* member;
+/// A value of an enum, by one of the names that choices() gives.
+template <class T>
+struct Choice {
+  T Settings::* member;
 };
 
-/// One of tristates().
-struct TristateChoice {
-  Tristate Settings::* member;
-};
+using MethodChoice = Choice<Method>;
+using TristateChoice = Choice<Tristate>;
+using PolarityChoice = Choice<Polarity>;
 
 enum class OptionGroup : std::uint8_t { kModel, kMask, kEvents, kStorage };
 
 struct Option {
   std::string_view name;
   std::string_view help;
-  std::variant<Number<int>, Number<double>, Switch, Text, MethodChoice, TristateChoice> kind;
+  std::variant<Number<int>, Number<double>, Switch, Text, MethodChoice, TristateChoice, PolarityChoice> kind;
   std::string_view placeholder;  ///< stands for the value in a usage line; empty for a Switch
   OptionGroup group = OptionGroup::kModel;
   bool adjustable = false;  ///< whether a running stream takes a new value
@@ -58,15 +58,16 @@ struct MethodName {
   std::string_view help;
 };
 
-struct TristateName {
-  Tristate state;
+struct ChoiceName {
+  int value;  ///< of the enum
   std::string_view name;
   std::string_view help;
 };
 
 [[nodiscard]] RPCA_API std::span<const Option> options();
 [[nodiscard]] RPCA_API std::span<const MethodName> methods();
-[[nodiscard]] RPCA_API std::span<const TristateName> tristates();
+/// Empty for an option that is no Choice.
+[[nodiscard]] RPCA_API std::span<const ChoiceName> choices(const Option& option);
 
 /// Throws std::invalid_argument if there is no such option.
 [[nodiscard]] RPCA_API const Option& find_option(std::string_view name);

@@ -10,6 +10,9 @@ namespace rpca {
 /// A switch that may be left to the engine, which then goes by the video.
 enum class Tristate : std::uint8_t { kAuto, kOn, kOff };
 
+/// Which side of the background's brightness counts.
+enum class Polarity : std::uint8_t { kBoth, kDarker, kBrighter };
+
 /// Everything that a user can set on a stream. This is the only place that holds defaults; options.hpp has the
 /// meanings and ranges. Times are seconds of stream time.
 struct Settings {
@@ -27,6 +30,7 @@ struct Settings {
   bool steady = true;
   double min_area = 0;
   double max_area = 1;
+  Polarity polarity = Polarity::kBoth;
 
   // The rest, and `lookahead`, are a Session's: an Engine reads no files and raises no events.
   double min_duration = 0;

@@ -53,6 +53,9 @@ std::vector<Flag> input_flags(io::ReadOptions& options) {
                   "Frames a second, in place of a file's own rate and times. Images count as 25 without it. It is also "
                   "the rate to ask of a V4L2 camera, and to poll a snapshot address at.",
                   options.frame_rate, 1e-5, 1e6),
+      number_flag("channel", "The channel to take from a TIFF hyperstack, counting from 1.", options.channel, 1,
+                  1'000'000),
+      number_flag("slice", "The same for its slices, if it has times too.", options.slice, 1, 1'000'000),
       size_flag(options),
       password,
       text_flag("password-file", "FILE", "Read the camera's password from this file, rather than from RPCA_PASSWORD.",

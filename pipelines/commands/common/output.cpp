@@ -21,7 +21,7 @@ namespace fs = std::filesystem;
 class FileOutput final : public Output {
  public:
   FileOutput(const std::string& name, FileClaims& claims, io::WriteOptions options)
-      : is_still_{io::is_image_extension(options.extension)},
+      : is_still_{io::is_image_extension(options.extension) && !options.extension.starts_with(".tif")},
         is_live_{options.live},
         file_{name, claims},
         writer_{file_.descriptor(), std::move(options)} {
@@ -152,7 +152,7 @@ class SequenceOutput final : public Output {
 }  // namespace
 
 std::unique_ptr<Output> open_output(const std::string& name, FileClaims& claims, io::Content content,
-                                    std::shared_ptr<const AVCodecParameters> sound, bool live) {
+                                    std::shared_ptr<const AVCodecParameters> sound, bool live, double duration) {
   const std::string extension = name == "-" || name == "/dev/null" ? ".y4m" : io::lower_case_extension(name);
   if (!io::is_video_extension(extension) && !io::is_image_extension(extension)) {
     throw UsageError(fmt::format(
@@ -161,7 +161,12 @@ std::unique_ptr<Output> open_output(const std::string& name, FileClaims& claims,
   if (auto numbered = io::NumberedName::parse(name); numbered && io::is_image_extension(extension)) {
     return std::make_unique<SequenceOutput>(name, std::move(*numbered), claims, content, live);
   }
-  return std::make_unique<FileOutput>(name, claims, io::WriteOptions{extension, content, std::move(sound), live});
+  return std::make_unique<FileOutput>(name, claims,
+                                      io::WriteOptions{extension, content, std::move(sound), live, duration});
+}
+
+bool is_tiff_stack(const std::string& name) {
+  return io::lower_case_extension(name).starts_with(".tif") && !io::NumberedName::parse(name);
 }
 
 std::unique_ptr<Output> open_still_output(const std::string& name, FileClaims& claims) {

@@ -23,13 +23,16 @@ class Output {
   virtual void finish(Ending ending) = 0;
 };
 
-/// The extension picks the format, and "-" is Y4M. An image holds one frame, unless its name has a number field such as
-/// %04d. Throws if `name` cannot be written, before any frame is needed.
-/// What is `live` cannot be made again, so finish() keeps what was written even after a failure.
+/// The extension picks the format, and "-" is Y4M. An image holds one frame, unless it is a TIFF or its name has a
+/// number field such as %04d. Throws if `name` cannot be written, before any frame is needed. What is `live` cannot be
+/// made again, so finish() keeps what was written even after a failure. `duration` is as in io::WriteOptions.
 [[nodiscard]] std::unique_ptr<Output> open_output(const std::string& name, FileClaims& claims,
                                                   io::Content content = io::Content::kScene,
                                                   std::shared_ptr<const AVCodecParameters> sound = {},
-                                                  bool live = false);
+                                                  bool live = false, double duration = 0);
+
+/// Whether the frames become the pages of one file.
+[[nodiscard]] bool is_tiff_stack(const std::string& name);
 
 /// One image, whatever the name contains.
 [[nodiscard]] std::unique_ptr<Output> open_still_output(const std::string& name, FileClaims& claims);

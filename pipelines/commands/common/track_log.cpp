@@ -27,7 +27,7 @@ Flag tracks_flag(std::string& name) {
   return flag;
 }
 
-TrackLog::TrackLog(const std::string& name, FileClaims& claims, const io::InputFacts& input, const Settings& settings)
+TrackLog::TrackLog(const std::string& name, FileClaims& claims, const io::Reader& input, const Settings& settings)
     : input_{input},
       is_csv_{io::lower_case_extension(name) != ".txt"},
       has_regions_{!parse_regions(settings.regions).empty()},
@@ -36,7 +36,7 @@ TrackLog::TrackLog(const std::string& name, FileClaims& claims, const io::InputF
 void TrackLog::write(const io::VideoFrame& frame, const Session::Result& result) {
   std::string text = ++frame_ == 1 && is_csv_ ? csv_header() : "";
   for (const Track& track : result.report.tracks) {
-    text += is_csv_ ? csv_row(input_.origin + frame.time, track, result.site) : challenge_row(track);
+    text += is_csv_ ? csv_row(frame.time, track, result.site) : challenge_row(track);
   }
   if (!text.empty()) file_.write(text.data(), text.size());
 }
@@ -45,17 +45,20 @@ std::string TrackLog::csv_header() const {
   std::string line = "frame,time";
   for (const Field& field : fields(Track{})) line += fmt::format(",{}", field.name);
   if (has_regions_) line += ",regions";
+  if (input_.facts().several) line += ",file";
   return line + '\n';
 }
 
 std::string TrackLog::csv_row(double time, const Track& track, const Site& site) const {
-  std::string line = fmt::format("{},{:.6f}", frame_, time);
-  for (const Field& field : fields(track)) line += ',' + json_value(field, input_.origin);
+  const double origin = input_.facts().origin;
+  std::string line = fmt::format("{},{:.6f}", frame_, origin + time);
+  for (const Field& field : fields(track)) line += ',' + json_value(field, origin);
   if (has_regions_) {
     std::vector<std::string> names;
     site.add_names(site.regions_of(track), names);
     line += ',' + csv_text(fmt::format("{}", fmt::join(names, ";")));
   }
+  if (input_.facts().several) line += ',' + csv_text(input_.place_of(time).file);
   return line + '\n';
 }
 

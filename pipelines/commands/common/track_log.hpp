@@ -17,7 +17,7 @@ namespace rpca::cli {
 class TrackLog {
  public:
   /// `name` ends in .txt for MOTChallenge's format, and gives CSV otherwise. `input` must outlive the log.
-  TrackLog(const std::string& name, FileClaims& claims, const io::InputFacts& input, const Settings& settings);
+  TrackLog(const std::string& name, FileClaims& claims, const io::Reader& input, const Settings& settings);
 
   /// Takes every frame, since it counts them. Throws std::system_error naming the file.
   void write(const io::VideoFrame& frame, const Session::Result& result);
@@ -28,7 +28,7 @@ class TrackLog {
   [[nodiscard]] std::string csv_row(double time, const Track& track, const Site& site) const;
   [[nodiscard]] std::string challenge_row(const Track& track) const;
 
-  const io::InputFacts& input_;
+  const io::Reader& input_;
   bool is_csv_;
   bool has_regions_;
   OutputFile file_;

@@ -216,12 +216,12 @@ void Decompose::decompose(InputKind kind, const SolverOptions& options) {
   FileClaims claims{overwrite_};
   claims.protect({input_.location, graph_in_, side_});
   if (video) claims.protect(video->facts().files);
-  ResultFile low_rank{low_rank_, claims, video && !has_npy_name(low_rank_)};
-  ResultFile sparse{sparse_, claims, video && !has_npy_name(sparse_), io::Content::kDifference};
-  ResultFile graph{graph_out_, claims, false};
-  ResultFile mean{mean_out_, claims, false};
-  ResultFile scores{scores_out_, claims, false};
-  ResultFile summary_file{summary_, claims, false};
+  ResultFile low_rank{low_rank_, claims, video.get()};
+  ResultFile sparse{sparse_, claims, video.get(), io::Content::kDifference};
+  ResultFile graph{graph_out_, claims};
+  ResultFile mean{mean_out_, claims};
+  ResultFile scores{scores_out_, claims};
+  ResultFile summary_file{summary_, claims};
 
   InputForm form;
   const ArrayDecomposition result =

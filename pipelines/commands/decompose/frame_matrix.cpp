@@ -48,12 +48,21 @@ Matrix to_matrix(std::span<const io::VideoFrame> frames) {
   Matrix matrix{value_count(format), frames.size()};
   tbb::parallel_for(0, format.height, [&](int y) {
     for (std::size_t col = 0; col < frames.size(); ++col) {
+      const float* exact = frames[col].exact ? frames[col].exact->ptr<float>(y) : nullptr;
+      const io::ValueScale scale = frames[col].info().scale.value_or(io::ValueScale{});
       visit_line(format, frames[col].view(), y, [&](std::size_t row, const std::uint8_t* bytes) {
-        matrix(row, col) = static_cast<float>(deep ? bytes[0] + 256 * bytes[1] : bytes[0]);
+        const int level = deep ? bytes[0] + 256 * bytes[1] : bytes[0];
+        matrix(row, col) = exact != nullptr ? *exact++ : static_cast<float>(scale.offset + scale.step * level);
       });
     }
   });
   return matrix;
+}
+
+std::shared_ptr<const cv::Mat> picture_of(const Matrix& matrix, std::size_t col, const VideoFormat& format) {
+  const auto values = std::make_shared<cv::Mat1f>(format.height, format.width);
+  for (std::size_t row = 0; row < matrix.rows(); ++row) (*values)[0][row] = matrix(row, col);
+  return values;
 }
 
 }  // namespace
@@ -100,7 +109,10 @@ void FrameMatrix::write(const Matrix& matrix, bool is_signed, Output& output) co
   const VideoFormat& format = frames_.front().format();
   const bool deep = format.pixel->bits > 8;
   const auto levels = static_cast<float>(1 << format.pixel->bits);
-  const float offset = (is_signed ? levels / 2 : 0) + 0.5F;
+  const std::optional<io::ValueScale> given = frames_.front().info().scale;
+  const io::ValueScale scale = given.value_or(io::ValueScale{});
+  const auto gain = static_cast<float>(1 / scale.step);
+  const float offset = (is_signed ? levels / 2 : static_cast<float>(-scale.offset / scale.step)) + 0.5F;
   // Neighbouring columns share cache lines, so frames are made in batches.
   constexpr std::size_t kBatch = 16;
   for (std::size_t first = 0; first < frames_.size(); first += kBatch) {
@@ -111,13 +123,17 @@ void FrameMatrix::write(const Matrix& matrix, bool is_signed, Output& output) co
     tbb::parallel_for(0, format.height, [&](int y) {
       for (std::size_t i = 0; i < batch.size(); ++i) {
         visit_line(format, batch[i].pixels(), y, [&](std::size_t row, std::uint8_t* bytes) {
-          const auto level = static_cast<unsigned>(std::clamp(matrix(row, first + i) + offset, 0.0F, levels - 1));
+          const auto level =
+              static_cast<unsigned>(std::clamp(gain * matrix(row, first + i) + offset, 0.0F, levels - 1));
           bytes[0] = level % 256;
           if (deep) bytes[1] = level / 256;
         });
       }
     });
-    for (const io::VideoFrame& frame : batch) output.write(frame);
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      if (given) batch[i].exact = picture_of(matrix, first + i, format);
+      output.write(batch[i]);
+    }
   }
 }
 

@@ -2,6 +2,8 @@
 
 #include <variant>
 
+#include "commands/decompose/npy_file.hpp"
+
 namespace rpca::cli {
 namespace {
 
@@ -9,10 +11,11 @@ bool has_samples_in_rows(const ArrayShape& shape) { return shape.lengths.size() 
 
 }  // namespace
 
-ResultFile::ResultFile(const std::string& name, FileClaims& claims, bool as_pictures, io::Content content) {
+ResultFile::ResultFile(const std::string& name, FileClaims& claims, const io::Reader* pictures_of,
+                       io::Content content) {
   if (name.empty()) return;
-  if (as_pictures) {
-    pictures_ = open_output(name, claims, content);
+  if (pictures_of != nullptr && !has_npy_name(name)) {
+    pictures_ = open_output(name, claims, content, nullptr, false, pictures_of->facts().duration);
   } else {
     file_.emplace(name, claims);
   }

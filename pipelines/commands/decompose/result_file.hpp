@@ -21,7 +21,9 @@ struct InputForm {
 /// One result's way to disk. It is opened before any work and filled after it. Without a name it does nothing.
 class ResultFile {
  public:
-  ResultFile(const std::string& name, FileClaims& claims, bool as_pictures, io::Content content = io::Content::kScene);
+  /// With `pictures_of`, a name other than .npy takes pictures like those of that input.
+  ResultFile(const std::string& name, FileClaims& claims, const io::Reader* pictures_of = nullptr,
+             io::Content content = io::Content::kScene);
 
   void write_part(const AnyMatrix& part, bool is_signed, const InputForm& form);
   /// As .npy, or as a table of numbers alone if the name says so.

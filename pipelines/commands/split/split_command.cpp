@@ -15,6 +15,7 @@
 #include "commands/common/output.hpp"
 #include "commands/common/preview.hpp"
 #include "commands/common/track_log.hpp"
+#include "io/frames/values.hpp"
 
 namespace rpca::cli {
 namespace {
@@ -30,10 +31,13 @@ struct StreamFlag {
 constexpr std::array<StreamFlag, kStreamCount> kStreamFlags{{
     {"background",
      "Write the scene without what moves in it. For each output the extension picks the format: .mp4, .mov, .webm, "
-     ".mkv (lossless), .y4m, or images such as f%05d.png, .tif or .jpg. - is Y4M on standard output."},
+     ".mkv (lossless), .y4m, a .tif stack, or images such as f%05d.png, .tif or .jpg. - is Y4M on standard output."},
     {"foreground", "Write what moves, on black."},
     {"mask", "Write white where something moves, and black elsewhere.", io::Content::kMask},
-    {"residual", "Write the input minus the background, with mid-grey as zero.", io::Content::kDifference},
+    {"residual",
+     "Write the input minus the background, with mid-grey as zero. A .tif stack holds floats with their signs, so it "
+     "never clips.",
+     io::Content::kDifference},
     {"preview",
      "Write the original, background, foreground and mask in one picture, with tracks, zones, regions and lines drawn "
      "on it."},
@@ -106,10 +110,11 @@ class SplitCommand final : public Command {
       const std::string& name = names_[stream];
       if (name.empty()) continue;
       const auto sound = stream == kMask ? nullptr : input.facts().sound;
-      outputs_.push_back({stream, open_output(name, claims, kStreamFlags[stream].content, sound, input.facts().live)});
+      outputs_.push_back({stream, open_output(name, claims, kStreamFlags[stream].content, sound, input.facts().live,
+                                              input.facts().duration)});
     }
     if (!events_.empty()) log_.emplace(events_, claims, input);
-    if (!tracks_.empty()) track_log_.emplace(tracks_, claims, input.facts(), settings_);
+    if (!tracks_.empty()) track_log_.emplace(tracks_, claims, input, settings_);
     if (show_) outputs_.push_back({kPreview, open_window(input.facts().live)});
   }
 
@@ -129,8 +134,11 @@ class SplitCommand final : public Command {
 
   void split_frame(Feeder& feeder, const io::VideoFrame& original) {
     std::array<std::optional<io::VideoFrame>, kStreamCount> frames;
+    const bool has_scale = original.info().scale.has_value();
+    const bool has_exact_residual = wanted(kResidual) && (has_scale || is_tiff_stack(names_[kResidual]));
     const auto view = [&](Stream stream) {
-      if (!wanted(stream) && (stream == kResidual || !wanted(kPreview))) return FrameView{};
+      const bool is_needed = stream == kBackground && has_exact_residual;
+      if (!wanted(stream) && !is_needed && (stream == kResidual || !wanted(kPreview))) return FrameView{};
       const io::FrameInfo& info = original.info();
       return frames[stream].emplace(original.sibling(stream == kMask ? info.as("GRAY8") : info)).pixels();
     };
@@ -138,6 +146,8 @@ class SplitCommand final : public Command {
     report(feeder.take_cut_events());
     report(result.events);
     if (track_log_) track_log_->write(original, result);
+    if (has_exact_residual) io::set_exact_residual(*frames[kResidual], original, *frames[kBackground]);
+    if (has_scale && wanted(kForeground)) io::set_exact_foreground(*frames[kForeground], original);
     if (wanted(kPreview)) {
       frames[kPreview] = preview_.compose(original, *frames[kBackground], *frames[kForeground], *frames[kMask], result);
     }

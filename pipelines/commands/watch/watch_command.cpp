@@ -75,7 +75,7 @@ class WatchCommand final : public Command {
     claims.protect_settings(settings_);
     const bool only_events = announcing.folder.empty() && announcing.hook.empty() && !announcing.broker;
     log_.emplace(events_, claims, feeder_->input(), only_events && tracks_.empty());
-    if (!tracks_.empty()) track_log_.emplace(tracks_, claims, facts(), settings_);
+    if (!tracks_.empty()) track_log_.emplace(tracks_, claims, feeder_->input(), settings_);
     if (show_) window_ = open_window(facts().live);
     reporter_.emplace(flags_.recording, announcing, settings_, feeder_->input(), *log_, failure_);
   }

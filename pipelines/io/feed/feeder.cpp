@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "io/frames/convert.hpp"
+#include "io/frames/values.hpp"
 
 namespace rpca::io {
 namespace {
@@ -54,7 +55,9 @@ std::unique_ptr<Reader> unless_stopped(std::unique_ptr<Reader> reader) {
 VideoFrame read_picture(const ReadOptions& options, const FrameInfo& info) {
   const std::optional<VideoFrame> frame = unless_stopped(open_reader(options))->next();
   if (!frame) throw Stopped{};
-  return convert(*frame, info);
+  // A picture of floats has a scale of its own.
+  if (!frame->info().scale || !info.scale || info.format.pixel != frame->format().pixel) return convert(*frame, info);
+  return convert(from_values(values_of(*frame), *info.scale), info);
 }
 
 Feeder::Feeder(ReadOptions options, const Settings& settings, Opener open)

@@ -1,69 +1,23 @@
 #include "io/frames/tiff.hpp"
 
 #include <fmt/core.h>
-#include <tiffio.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
-#include <memory>
+#include <fstream>
 #include <opencv2/core.hpp>
 #include <stdexcept>
 
 #include "io/frames/convert.hpp"
 #include "io/frames/orientation.hpp"
+#include "io/frames/tiff_file.hpp"
+#include "io/frames/values.hpp"
 
 namespace rpca::io {
 namespace {
 
-class Tiff {
- public:
-  explicit Tiff(const std::filesystem::path& path) : tiff_{TIFFOpenExt(path.c_str(), "rm", options().get())} {
-    check(tiff_ != nullptr);
-  }
-  explicit Tiff(int descriptor) : tiff_{TIFFFdOpenExt(dup(descriptor), "", "w", options().get())} {
-    check(tiff_ != nullptr);
-  }
-  Tiff(const Tiff&) = delete;
-  Tiff& operator=(const Tiff&) = delete;
-  ~Tiff() { TIFFClose(tiff_); }
-
-  [[nodiscard]] TIFF* get() const { return tiff_; }
-
-  template <class T>
-  [[nodiscard]] T field(ttag_t tag) const {
-    T value{};
-    TIFFGetFieldDefaulted(tiff_, tag, &value);
-    return value;
-  }
-
-  void check(bool success) const {
-    if (!success) throw std::runtime_error(error_[0] != '\0' ? error_.data() : "it is damaged");
-  }
-
- private:
-  using Options = std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)>;
-
-  Options options() {
-    const auto on_error = [](TIFF*, void* self, const char*, const char* format, va_list arguments) {
-      auto& error = static_cast<Tiff*>(self)->error_;
-      static_cast<void>(std::vsnprintf(error.data(), error.size(), format, arguments));
-      return 1;
-    };
-    const auto ignore = [](TIFF*, void*, const char*, const char*, va_list) { return 1; };
-    Options result{TIFFOpenOptionsAlloc(), TIFFOpenOptionsFree};
-    TIFFOpenOptionsSetErrorHandlerExtR(result.get(), on_error, this);
-    TIFFOpenOptionsSetWarningHandlerExtR(result.get(), ignore, nullptr);
-    return result;
-  }
-
-  std::array<char, 256> error_{};
-  TIFF* tiff_;
-};
-
 // libtiff can make 8-bit RGBA of any layout.
-void read_shallow(const Tiff& tiff, cv::Mat pixels) {
+void read_shallow(const TiffFile& tiff, cv::Mat pixels) {
   // It multiplies the colours by an alpha that they do not hold yet, so it is told that they do.
   std::uint16_t extras = 0;
   std::uint16_t* kinds = nullptr;
@@ -79,7 +33,7 @@ void read_shallow(const Tiff& tiff, cv::Mat pixels) {
 }
 
 // Strips are taken as tiles that span the width.
-void read_deep(const Tiff& tiff, cv::Mat pixels) {
+void read_deep(const TiffFile& tiff, cv::Mat pixels) {
   const bool grey = pixels.channels() == 1;
   const bool tiled = TIFFIsTiled(tiff.get()) != 0;
   const bool planar = tiff.field<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
@@ -91,7 +45,7 @@ void read_deep(const Tiff& tiff, cv::Mat pixels) {
   const cv::Size size = tiled ? cv::Size{side(TIFFTAG_TILEWIDTH, kMaxSide + 1), side(TIFFTAG_TILELENGTH, kMaxSide + 1)}
                               : cv::Size{pixels.cols, side(TIFFTAG_ROWSPERSTRIP, pixels.rows)};
   validate(VideoFormat{&pixel_format("GRAY8"), size.width, size.height});
-  cv::Mat tile{size, CV_16UC(planar ? 1 : samples)};
+  cv::Mat tile{size, CV_MAKETYPE(pixels.depth(), planar ? 1 : samples)};
   const auto read_tile = tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
   std::uint32_t index = 0;
   for (int plane = 0; plane < (planar ? pixels.channels() : 1); ++plane) {
@@ -104,64 +58,124 @@ void read_deep(const Tiff& tiff, cv::Mat pixels) {
       }
     }
   }
-  if (tiff.field<std::uint16_t>(TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_MINISWHITE) cv::bitwise_not(pixels, pixels);
 }
+
+void read_in_row(const TiffFile& tiff, const std::filesystem::path& path, std::uint64_t place, cv::Mat pixels) {
+  const auto row_bytes = static_cast<std::streamsize>(pixels.cols * pixels.elemSize());
+  tiff.check(TIFFScanlineSize(tiff.get()) == row_bytes);
+  std::ifstream file{path, std::ios::binary};
+  file.seekg(static_cast<std::streamoff>(TIFFGetStrileOffset(tiff.get(), 0) + place * pixels.rows * row_bytes));
+  const auto sample_bytes = static_cast<std::streamsize>(pixels.elemSize1());
+  for (int y = 0; y < pixels.rows; ++y) {
+    char* row = pixels.ptr<char>(y);
+    if (!file.read(row, row_bytes)) throw std::runtime_error("it is cut off");
+    if (TIFFIsByteSwapped(tiff.get()) == 0) continue;
+    for (char* sample = row; sample < row + row_bytes; sample += sample_bytes)
+      std::reverse(sample, sample + sample_bytes);
+  }
+}
+
+/// One page, ready to be read.
+class Page {
+ public:
+  Page(const std::filesystem::path& path, const TiffPage& page) : path_{path}, in_row_{page.in_row}, tiff_{path} {
+    if (page.directory != 0) tiff_.check(TIFFSetSubDirectory(tiff_.get(), page.directory) == 1);
+    bits_ = tiff_.field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE);
+    kind_ = tiff_.field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT);
+    photometric_ = tiff_.field<std::uint16_t>(TIFFTAG_PHOTOMETRIC);
+    // In a stack of ImageJ's, a palette only says how to show grey.
+    is_grey_ = photometric_ == PHOTOMETRIC_MINISBLACK || photometric_ == PHOTOMETRIC_MINISWHITE ||
+               (in_row_ && photometric_ == PHOTOMETRIC_PALETTE);
+  }
+
+  [[nodiscard]] bool is_plain() const {
+    return kind_ == SAMPLEFORMAT_UINT && (bits_ <= 8 || (bits_ == 16 && (is_grey_ || photometric_ == PHOTOMETRIC_RGB)));
+  }
+  [[nodiscard]] bool fits_signed_scale() const { return kind_ == SAMPLEFORMAT_INT && bits_ <= 16; }
+  [[nodiscard]] Orientation orientation() const {
+    return tiff_orientation(tiff_.field<std::uint16_t>(TIFFTAG_ORIENTATION));
+  }
+
+  [[nodiscard]] VideoFrame read_plain() const {
+    const bool deep = bits_ == 16;
+    Owned<AVFrame> frame = allocate(deep ? (is_grey_ ? AV_PIX_FMT_GRAY16 : AV_PIX_FMT_RGB48)
+                                         : (is_grey_ ? AV_PIX_FMT_GRAY8 : AV_PIX_FMT_RGB24));
+    cv::Mat pixels = plane_of(*frame);
+    if (deep || in_row_) {
+      read_samples(pixels);
+      if (photometric_ == PHOTOMETRIC_MINISWHITE) cv::bitwise_not(pixels, pixels);
+    } else {
+      read_shallow(tiff_, pixels);
+    }
+    return from_decoded(std::move(frame));
+  }
+
+  [[nodiscard]] cv::Mat1f read_values() const {
+    struct Sample {
+      int kind;
+      int bits;
+      int depth;
+    };
+    constexpr auto kSamples = std::to_array<Sample>({{SAMPLEFORMAT_INT, 8, CV_8S},
+                                                     {SAMPLEFORMAT_INT, 16, CV_16S},
+                                                     {SAMPLEFORMAT_INT, 32, CV_32S},
+                                                     {SAMPLEFORMAT_UINT, 32, CV_32S},
+                                                     {SAMPLEFORMAT_IEEEFP, 16, CV_16F},
+                                                     {SAMPLEFORMAT_IEEEFP, 32, CV_32F},
+                                                     {SAMPLEFORMAT_IEEEFP, 64, CV_64F}});
+    const auto* sample =
+        std::ranges::find_if(kSamples, [this](const Sample& row) { return row.kind == kind_ && row.bits == bits_; });
+    if (sample == kSamples.end() || !is_grey_) {
+      throw std::runtime_error(fmt::format("its kind of {}-bit {} is not supported; save it as unsigned 16-bit", bits_,
+                                           is_grey_ ? "sample" : "colour"));
+    }
+    const cv::Mat stored{plane_of(*allocate(AV_PIX_FMT_GRAY8)).size(), sample->depth};
+    read_samples(stored);
+    cv::Mat1f values;
+    stored.convertTo(values, CV_32F);
+    // OpenCV has no unsigned type of 32 bits.
+    if (kind_ == SAMPLEFORMAT_UINT) cv::add(values, 0x1p32, values, values < 0);
+    return values;
+  }
+
+ private:
+  /// Refuses a size past the limits.
+  [[nodiscard]] Owned<AVFrame> allocate(AVPixelFormat pixel) const {
+    return allocate_frame(pixel, tiff_.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH),
+                          tiff_.field<std::uint32_t>(TIFFTAG_IMAGELENGTH));
+  }
+
+  void read_samples(const cv::Mat& pixels) const {
+    in_row_ ? read_in_row(tiff_, path_, *in_row_, pixels) : read_deep(tiff_, pixels);
+  }
+
+  std::filesystem::path path_;
+  std::optional<std::uint64_t> in_row_;
+  TiffFile tiff_;
+  int bits_ = 0;
+  int kind_ = 0;
+  int photometric_ = 0;
+  bool is_grey_ = false;
+};
 
 }  // namespace
 
-std::vector<std::uint64_t> tiff_pages(const std::filesystem::path& path) {
-  const Tiff tiff{path};
-  std::vector<std::uint64_t> pages{0};
-  while (TIFFLastDirectory(tiff.get()) == 0) {
-    if (TIFFReadDirectory(tiff.get()) == 0) {
-      pages.push_back(std::filesystem::file_size(path));  // a page that is lost, and fails when its turn comes
-      break;
-    }
-    const bool thumbnail = (tiff.field<std::uint32_t>(TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE) != 0;
-    if (!thumbnail) pages.push_back(TIFFCurrentDirOffset(tiff.get()));
-  }
-  return pages;
+VideoFrame read_tiff(const std::filesystem::path& path, const TiffPage& page, const std::optional<ValueScale>& scale) {
+  const Page source{path, page};
+  if (source.is_plain()) return turned(source.read_plain(), source.orientation());
+  const cv::Mat1f values = source.read_values();
+  const auto own_scale = [&] {
+    if (source.fits_signed_scale()) return kSignedScale;
+    ScaleFinder finder;
+    finder.add(values);
+    return finder.scale();
+  };
+  return turned(from_values(values, scale ? *scale : own_scale()), source.orientation());
 }
 
-VideoFrame read_tiff(const std::filesystem::path& path, std::uint64_t page) {
-  const Tiff tiff{path};
-  if (page != 0) tiff.check(TIFFSetSubDirectory(tiff.get(), page) == 1);
-  const int bits = tiff.field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE);
-  const int photometric = tiff.field<std::uint16_t>(TIFFTAG_PHOTOMETRIC);
-  const bool grey = photometric == PHOTOMETRIC_MINISBLACK || photometric == PHOTOMETRIC_MINISWHITE;
-  const bool deep = bits == 16 && (grey || photometric == PHOTOMETRIC_RGB);
-  if (tiff.field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT) != SAMPLEFORMAT_UINT || (bits > 8 && !deep)) {
-    throw std::runtime_error(
-        fmt::format("its kind of {}-bit sample is not supported; save it as unsigned 16-bit", bits));
-  }
-  const AVPixelFormat pixel =
-      deep ? (grey ? AV_PIX_FMT_GRAY16 : AV_PIX_FMT_RGB48) : (grey ? AV_PIX_FMT_GRAY8 : AV_PIX_FMT_RGB24);
-  Owned<AVFrame> frame = allocate_frame(pixel, tiff.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH),
-                                        tiff.field<std::uint32_t>(TIFFTAG_IMAGELENGTH));
-  (deep ? read_deep : read_shallow)(tiff, plane_of(*frame));
-  return turned(from_decoded(std::move(frame)), tiff_orientation(tiff.field<std::uint16_t>(TIFFTAG_ORIENTATION)));
-}
-
-void write_tiff(int descriptor, const VideoFrame& frame) {
-  const Owned<AVFrame> image = to_pixel_format(frame, image_pixel_format(frame.info()));
-  const cv::Mat pixels = plane_of(*image);
-  const Tiff tiff{descriptor};
-  TIFF* out = tiff.get();
-  TIFFSetField(out, TIFFTAG_IMAGEWIDTH, pixels.cols);
-  TIFFSetField(out, TIFFTAG_IMAGELENGTH, pixels.rows);
-  TIFFSetField(out, TIFFTAG_SAMPLESPERPIXEL, pixels.channels());
-  TIFFSetField(out, TIFFTAG_BITSPERSAMPLE, pixels.depth() == CV_8U ? 8 : 16);
-  TIFFSetField(out, TIFFTAG_PHOTOMETRIC, pixels.channels() == 1 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB);
-  TIFFSetField(out, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
-  TIFFSetField(out, TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE);
-  TIFFSetField(out, TIFFTAG_ZIPQUALITY, 1);
-  TIFFSetField(out, TIFFTAG_PREDICTOR, PREDICTOR_HORIZONTAL);
-  TIFFSetField(out, TIFFTAG_ROWSPERSTRIP, 64);
-  for (int y = 0; y < pixels.rows; ++y) {
-    const cv::Mat row = pixels.row(y).clone();  // the predictor works in place
-    if (TIFFWriteScanline(out, row.data, y, 0) != 1) throw AvError{AVERROR(errno)};
-  }
-  if (TIFFFlush(out) != 1) throw AvError{AVERROR(errno)};
+cv::Mat1f read_unscaled_values(const std::filesystem::path& path, const TiffPage& page) {
+  const Page source{path, page};
+  return source.is_plain() || source.fits_signed_scale() ? cv::Mat1f{} : source.read_values();
 }
 
 }  // namespace rpca::io

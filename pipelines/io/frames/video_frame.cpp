@@ -75,6 +75,7 @@ FrameInfo FrameInfo::as(std::string_view pixel) const {
   result.format.pixel = &pixel_format(pixel);
   if (is(ColourModel::kYuv) && result.is(ColourModel::kYuv)) return with_matrix_of(*this, result);
   result = {result.format, rate, aspect, fields};
+  if (result.format.pixel == format.pixel) result.scale = scale;
   result.format.full_range = !result.is(ColourModel::kYuv);
   if (result.is(ColourModel::kYuv)) {
     result.matrix = format.height > kTallestStandardDefinition ? AVCOL_SPC_BT709 : AVCOL_SPC_SMPTE170M;

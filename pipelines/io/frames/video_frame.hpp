@@ -2,13 +2,26 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string_view>
 
 #include "io/frames/libav.hpp"
 #include "rpca/format.hpp"
 #include "rpca/frame.hpp"
 
+namespace cv {
+class Mat;
+}  // namespace cv
+
 namespace rpca::io {
+
+/// What the levels of 16-bit grey stand for: offset + step * level.
+struct ValueScale {
+  double offset = 0;
+  double step = 1;
+
+  friend bool operator==(const ValueScale&, const ValueScale&) = default;
+};
 
 /// A format, and all else that is known about how to show frames of it.
 struct FrameInfo {
@@ -20,6 +33,7 @@ struct FrameInfo {
   AVColorPrimaries primaries = AVCOL_PRI_UNSPECIFIED;
   AVColorTransferCharacteristic transfer = AVCOL_TRC_UNSPECIFIED;
   AVChromaLocation chroma_site = AVCHROMA_LOC_UNSPECIFIED;
+  std::optional<ValueScale> scale{};  ///< if the input has signed or fractional values
 
   [[nodiscard]] bool is(ColourModel model) const { return format.pixel->model == model; }
   /// The matrix to convert by, with one name for BT.601. If none is stated, it is the usual one for such video.
@@ -64,6 +78,8 @@ class VideoFrame {
   double duration = 0;       ///< seconds; above 0
   std::int64_t number = -1;  ///< the number in its file's name, if it is one of a numbered sequence
   bool damaged = false;      ///< a loss that the demuxer or the decoder reported has spoilt it
+  /// Its values, if the levels only come near them. A TIFF gets these. No sibling has them.
+  std::shared_ptr<const cv::Mat> exact;
 
  private:
   [[nodiscard]] FrameView planes() const;

@@ -8,6 +8,7 @@
 #include "io/frames/convert.hpp"
 #include "io/frames/orientation.hpp"
 #include "io/frames/tiff.hpp"
+#include "io/frames/values.hpp"
 #include "io/frames/worker.hpp"
 #include "io/read/decoder.hpp"
 #include "io/read/names.hpp"
@@ -19,7 +20,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t kDecodedAtOnce = 3;
-const std::vector<std::uint64_t> kFirstPage{0};
 
 // FFmpeg's own search of a JPEG takes longer than decoding it.
 constexpr auto kSignatures = std::to_array<std::pair<char, AVCodecID>>({{'\x89', AV_CODEC_ID_PNG},
@@ -50,13 +50,13 @@ VideoFrame decode_still(std::ifstream& file, std::uintmax_t size, AVCodecID id) 
 }
 
 // The content decides, because a JPEG that is called .png is common.
-VideoFrame read_image(const fs::path& path, std::uint64_t page) {
+VideoFrame read_image(const fs::path& path, const TiffPage& page, const std::optional<ValueScale>& scale) {
   std::ifstream file{path, std::ios::binary};
   if (!file) throw AvError{AVERROR(errno)};
   const std::uintmax_t size = fs::file_size(path);
   if (size == 0) throw std::runtime_error("the file is empty");
   const auto first = static_cast<char>(file.peek());
-  if (first == 'I' || first == 'M') return read_tiff(path, page);
+  if (first == 'I' || first == 'M') return read_tiff(path, page, scale);
   const auto* known = std::ranges::find(kSignatures, first, &std::pair<char, AVCodecID>::first);
   if (known != kSignatures.end()) return decode_still(file, size, known->second);
   Arrival arrival = open_video({.url = path}, {.location = {}})->read();
@@ -64,10 +64,37 @@ VideoFrame read_image(const fs::path& path, std::uint64_t page) {
   return *arrival.frame;
 }
 
-std::vector<std::uint64_t> pages_of(const fs::path& path) try {
-  return lower_case_extension(path).starts_with(".tif") ? tiff_pages(path) : kFirstPage;
+bool has_tiff_name(const fs::path& path) { return lower_case_extension(path).starts_with(".tif"); }
+
+TiffStack stack_of(const fs::path& path) try {
+  return has_tiff_name(path) ? read_tiff_stack(path) : TiffStack{};
 } catch (const std::runtime_error&) {
-  return kFirstPage;  // reading it will say what is wrong
+  return {};  // reading it will say what is wrong
+}
+
+/// The pages that follow one another in time. Where there is no time, a file's only axis stands for it.
+std::vector<TiffPage> frames_of(const TiffStack& stack, const ReadOptions& options, bool is_alone) {
+  const auto choose = [](const TiffStack::Axis& axis, int chosen, bool may_be_time, std::string_view what) {
+    if (std::cmp_greater(chosen, axis.length)) {
+      throw std::runtime_error(fmt::format("it has no {} {}, but only {}", what, chosen, axis.length));
+    }
+    if (chosen == 0 && axis.length > 1 && !may_be_time) {
+      throw std::runtime_error(fmt::format("it has {0} {1}s; choose one with --{1} 1 to --{1} {0}", axis.length, what));
+    }
+    return [axis, chosen](std::size_t page) {
+      return chosen == 0 || std::cmp_equal(page / axis.step % axis.length + 1, chosen);
+    };
+  };
+  const bool has_time = stack.times.length > 1;
+  const auto in_channel =
+      choose(stack.channels, options.channel, is_alone && !has_time && stack.slices.length == 1, "channel");
+  const auto in_slice = choose(stack.slices, options.slice, !has_time, "slice");
+  std::vector<TiffPage> frames;
+  for (std::size_t page = 0; page < stack.pages.size(); ++page) {
+    if (in_channel(page) && in_slice(page)) frames.push_back(stack.pages[page]);
+  }
+  if (frames.empty()) throw std::runtime_error("it is cut off");
+  return frames;
 }
 
 class Images final : public Source {
@@ -75,10 +102,13 @@ class Images final : public Source {
   Images(std::vector<fs::path> files, const ReadOptions& options)
       : rate_{options.frame_rate > 0 ? options.frame_rate : av_q2d(FrameInfo{}.rate)} {
     // Microscopes split a long stack over several files. If the first is no stack, the others are not opened to see.
-    const bool stacks = pages_of(files[0]).size() > 1;
+    const bool stacks = stack_of(files[0]).pages.size() > 1;
     for (const fs::path& file : files) {
-      for (const std::uint64_t page : stacks ? pages_of(file) : kFirstPage) images_.push_back({file, page});
+      for (const TiffPage& page : frames_of(stacks ? stack_of(file) : TiffStack{}, options, files.size() == 1)) {
+        images_.push_back({file, page});
+      }
     }
+    if (has_tiff_name(files[0])) find_scale();
     if (files.size() > 1 && !stacks) numbers_ = sequence_numbers(files);
     facts = {.name = options.location,
              .repeatable = true,
@@ -114,12 +144,30 @@ class Images final : public Source {
  private:
   struct Place {
     std::string file;
-    std::uint64_t page;
+    TiffPage page;
   };
+
+  // Floats need one scale for all frames, or each would seem to have another light.
+  void find_scale() {
+    constexpr std::size_t kSurveyed = 32;
+    const std::size_t count = std::min(images_.size(), kSurveyed);
+    ScaleFinder finder;
+    bool has_floats = false;
+    for (std::size_t i = 0; i < count; ++i) try {
+        const Place& image = images_[i * (images_.size() - 1) / std::max<std::size_t>(count - 1, 1)];
+        const cv::Mat1f values = read_unscaled_values(image.file, image.page);
+        if (values.empty()) return;
+        finder.add(values);
+        has_floats = true;
+      } catch (const std::exception&) {
+        continue;  // reading it will say what is wrong
+      }
+    if (has_floats) scale_ = finder.scale();
+  }
 
   std::optional<VideoFrame> take_next() {
     for (std::size_t i = position_ + ahead_.pending(); ahead_.pending() < kDecodedAtOnce && i < images_.size(); ++i) {
-      ahead_.push([image = images_[i]] { return read_image(image.file, image.page); });
+      ahead_.push([image = images_[i], scale = scale_] { return read_image(image.file, image.page, scale); });
     }
     const std::size_t index = position_++;
     try {
@@ -138,6 +186,7 @@ class Images final : public Source {
   }
 
   double rate_;
+  std::optional<ValueScale> scale_;
   std::vector<std::int64_t> numbers_;
   std::vector<Place> images_;
   std::size_t position_ = 0;

@@ -24,6 +24,8 @@ struct ReadOptions {
   double frame_rate = 0;
   int width = 0;  ///< with `height`, the size to ask of a device
   int height = 0;
+  int channel = 0;  ///< of a TIFF hyperstack, from 1; 0 if none is named
+  int slice = 0;
   int threads = 0;     ///< for decoding; 0 is one for each core, and with 1 a file is read on the caller's thread
   bool sound = false;  ///< whether take_sound() gives any
   bool sound_packets = false;  ///< whether on_packet gets those of the first sound track too

@@ -78,10 +78,15 @@ class Writer::Impl {
   }
 
   void put(VideoFrame frame) {
-    if (options_.content == Content::kDifference && is_image_extension(options_.extension)) {
+    if (options_.content == Content::kDifference && is_image_extension(options_.extension) &&
+        !(frame.exact && kind_ == nullptr)) {
       frame = with_zero_at_mid_grey(frame);
     }
-    if (kind_ == nullptr) return write_tiff(descriptor_, frame);
+    if (kind_ == nullptr) {
+      tiff_.write(frame);
+      ++frames_written;
+      return;
+    }
     if (!muxer_) start(frame.info());
     end_ = frame.time + frame.duration;
     video_->write(frame);
@@ -137,6 +142,7 @@ class Writer::Impl {
   const WriteOptions options_;
   const FileKind* kind_;
 
+  TiffWriter tiff_{descriptor_, options_.duration};
   std::optional<Muxer> muxer_;
   std::optional<VideoTrack> video_;
   std::optional<SoundTrack> sound_;

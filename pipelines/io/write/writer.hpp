@@ -18,11 +18,12 @@ enum class Content : std::uint8_t {
 };
 
 struct WriteOptions {
-  /// .mp4 or .mov (H.264), .webm (VP9), .mkv (FFV1), .y4m, or for one frame .png, .tif or .jpg. In lower case.
+  /// .mp4 or .mov (H.264), .webm (VP9), .mkv (FFV1), .y4m, .tif, or for one frame .png or .jpg. In lower case.
   std::string extension;
   Content content = Content::kScene;
   std::shared_ptr<const AVCodecParameters> sound{};  ///< of the input; null for none
   bool live = false;                                 ///< whether the file must play wherever it breaks off
+  double duration = 0;  ///< about how many seconds of frames will come, or NaN; a TIFF needs to know
 };
 
 [[nodiscard]] bool is_video_extension(std::string_view extension);

@@ -32,7 +32,8 @@ TEST(Options, RefusalsNameTheOptionTheValueAndTheRange) {
   EXPECT_EQ(refusal("window", "1"), "window is '1', but must be a whole number from 2 to 1024");
   EXPECT_EQ(refusal("sensitivity", "1.5"), "sensitivity is '1.5', but must be a number from 0 to 1");
   EXPECT_EQ(refusal("freeze", "maybe"), "freeze is 'maybe', but must be true or false");
-  EXPECT_EQ(refusal("method", "svd"), "method is 'svd', but must be one of arpca, rpca, rpom, pssv, rpcag, pcps, lrr");
+  EXPECT_EQ(refusal("method", "svd"),
+            "method is 'svd', but must be one of arpca, rpca, rpom, pssv, rpcag, pcps, lrr, wrpca");
   EXPECT_EQ(refusal("local-light", "dim"), "local-light is 'dim', but must be one of auto, on, off");
   EXPECT_EQ(refusal("windows", "1"), "there is no option 'windows'");
   EXPECT_NE(refusal("zones", "0,0,2,1").find("0,0,2,1"), std::string::npos);
@@ -68,9 +69,10 @@ TEST(Options, EachRowSetsAFieldOfItsOwnAndReadsItBackExactly) {
     }
     if (const auto* on = std::get_if<Switch>(&option.kind)) changed.*on->member = !(changed.*on->member);
     if (const auto* text = std::get_if<Text>(&option.kind))
-      changed.*text->member = text->check ? "0,0,1,1" : "\"a b\" !";
+      changed.*text->member = option.name == "regions" ? "0,0 1,0 1,1" : text->check ? "0,0,1,1" : "\"a b\" !";
     if (const auto* choice = std::get_if<MethodChoice>(&option.kind)) changed.*choice->member = Method::kLrr;
     if (const auto* choice = std::get_if<TristateChoice>(&option.kind)) changed.*choice->member = Tristate::kOff;
+    if (const auto* choice = std::get_if<PolarityChoice>(&option.kind)) changed.*choice->member = Polarity::kDarker;
 
     Settings copy;
     set_option(copy, option, option_text(changed, option));

@@ -79,6 +79,14 @@ TEST_F(Tracks, NamesStayTextInJsonAndInASpreadsheet) {
   EXPECT_EQ(occurrences(kinds, " "), 5) << kinds;
 }
 
+TEST_F(Tracks, OfPhotosNameTheirFiles) {
+  write("photos/=%02d.png", traffic);
+  succeed("cd photos && rpca split '=%02d.png' --frame-rate 10 --tracks ../t.csv");
+  const std::vector<Row> table = rows_of(contents("t.csv"));
+  EXPECT_EQ(table.at(0).back(), "file");
+  EXPECT_EQ(table.at(1).back(), fmt::format(R"("'={:02}.png")", std::stoi(table[1][0]) - 1));
+}
+
 TEST_F(Tracks, MistakesAreNamedBeforeAnyWork) {
   fail("rpca split lanes.y4m --tracks t.xlsx", 2, "end it in .csv or .txt");
   fail("rpca split lanes.y4m --tracks t.csv --lines 'gate: 0.5,0.5'", 2, R"(line "gate: 0.5,0.5" is not two points)");
