@@ -40,6 +40,7 @@ TEST(Table, GivesTheSameNumbersHoweverItWasSaved) {
            as_utf16("id\ta\tb\tc\r\nx\t1.5\t(2)\t$1,200.00\r\ny\t4\tNA\t.25\r\n"),
            "Run 7, 12 May\nRate,100,,\n\n,a,b,c\n,K,K,Pa\nx, 1.5, -2, 1200 \n\n,a,b,c\ny, +4, , 0.25\n\nEnd of run\n"s,
            "# a b c\n  1.5e0   -2 1200 \n  4.0e0  NaN 0.25\n"s,
+           "id,a,b,c\n,-,-,-\nx,1.5,-2,1200\ny,4,-,0.25\nTotal:,5.5,-2,1200.25\n"s,
            "a,note,b,c,empty\n1.5,ok,-2,1200,\n4,bad,null,0.25,\n"s,
            "\"a\",\"b\",\"c\"\n\"r1\",1.5,-2,1200\n\"r2\",4,NA,0.25\n"s,
        }) {

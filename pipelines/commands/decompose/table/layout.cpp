@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <functional>
@@ -138,6 +139,21 @@ class LayoutFinder {
     return std::ranges::count(rows.first(end), rows[row].cells, &Sheet::Row::cells) > 0;
   }
 
+  /// Under a header, dashes stand for no unit.
+  [[nodiscard]] bool holds_only_dashes(std::size_t row) const {
+    const std::vector<std::string_view>& cells = sheet_.rows()[row].cells;
+    return std::ranges::all_of(layout_.columns, [&](std::size_t j) { return j < cells.size() && cells[j] == "-"; });
+  }
+
+  [[nodiscard]] bool sums_up(std::size_t row) const {
+    constexpr auto kWords = std::to_array<std::string_view>(
+        {"total", "totals", "grand total", "sum", "mean", "average", "median", "summe", "gesamt", "totaal", "totale"});
+    const auto is_such_a_word = [&](std::string_view cell) {
+      return is_one_of(cell.substr(0, cell.find_last_not_of(": ") + 1), kWords);
+    };
+    return std::ranges::any_of(sheet_.rows()[row].cells, is_such_a_word);
+  }
+
   void find_rows() {
     const auto is_plainly_data = [this](std::size_t row) {
       return 2 * count(row, CellKind::kNumber) > layout_.columns.size() && cells_[row].size() == width_;
@@ -147,21 +163,26 @@ class LayoutFinder {
     if (first == cells_.size()) first = 0;
     // Rows with many gaps, up to the header.
     while (first > 0 && cells_[first - 1].size() == width_ && count(first - 1, CellKind::kText) == 0) --first;
+    if (first > 0 && holds_only_dashes(first)) ++first;
     if (hints_.header_lines != TableHints::kUnknown) first = 0;
 
+    const auto has_values = [this](std::size_t row) {
+      return count(row, CellKind::kNumber) + count(row, CellKind::kMissing) > 0;
+    };
     std::size_t end = cells_.size();
-    while (end > first && count(end - 1, CellKind::kNumber) + count(end - 1, CellKind::kMissing) == 0) --end;
+    while (end > first && (!has_values(end - 1) || sums_up(end - 1))) --end;
     for (std::size_t row = first; row < end; ++row) {
-      const bool has_values = count(row, CellKind::kNumber) + count(row, CellKind::kMissing) > 0;
       const bool is_all_wrong = count(row, CellKind::kText) > 1 && !repeats_an_earlier_row(row, first);
       const bool has_only_a_label = !layout_.rows.empty() && cells_[row].size() == width_ &&
                                     count(row, CellKind::kText) == 0 &&
                                     std::ranges::count(cells_[row], CellKind::kText, &CellValue::kind) > 0;
-      if (has_values || is_all_wrong || has_only_a_label) layout_.rows.push_back(row);
+      if (has_values(row) || is_all_wrong || has_only_a_label) layout_.rows.push_back(row);
     }
-    has_header_ = !layout_.rows.empty() && layout_.rows[0] > 0 && count(layout_.rows[0] - 1, CellKind::kText) > 0 &&
-                  2 * count(layout_.rows[0] - 1, CellKind::kText) >= layout_.columns.size();
     if (layout_.rows.empty()) throw std::invalid_argument("it has no row of numbers");
+    for (std::size_t row = 0; row < layout_.rows[0]; ++row) {
+      has_header_ = has_header_ ||
+                    (cells_[row].size() + 1 >= width_ && 2 * count(row, CellKind::kText) >= layout_.columns.size());
+    }
   }
 
   /// `order_of(first)`, unless the others are in order too, as growing totals are.

@@ -8,6 +8,7 @@
 #include <charconv>
 #include <cmath>
 #include <limits>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -92,12 +93,16 @@ bool means_missing(std::string_view text) {
   if (text.starts_with('#') && (text.ends_with('!') || text.ends_with('?') || text.starts_with("#N"))) {
     return std::ranges::none_of(text, [](unsigned char letter) { return std::islower(letter) != 0; });
   }
-  return std::ranges::any_of(kMissingWords, [text](std::string_view word) {
-    return std::ranges::equal(text, word, [](unsigned char a, unsigned char b) { return std::tolower(a) == b; });
-  });
+  return is_one_of(text, kMissingWords);
 }
 
 }  // namespace
+
+bool is_one_of(std::string_view text, Words words) {
+  return std::ranges::any_of(words, [text](std::string_view word) {
+    return std::ranges::equal(text, word, [](unsigned char a, unsigned char b) { return std::tolower(a) == b; });
+  });
+}
 
 CellValue read_value(std::string_view cell, char decimal) {
   if (decimal == '.') {

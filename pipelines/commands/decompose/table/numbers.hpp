@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <span>
 #include <string_view>
 
 #include "commands/decompose/table/sheet.hpp"
@@ -27,6 +27,9 @@ struct CellValue {
 
 /// Throws std::invalid_argument, naming a cell, if the sheet leaves it open.
 [[nodiscard]] char find_decimal_mark(const Sheet& sheet);
+
+/// In any case of ASCII. `words` are in lower case.
+[[nodiscard]] bool is_one_of(std::string_view text, std::span<const std::string_view> words);
 
 [[nodiscard]] constexpr char other_mark(char decimal) { return decimal == '.' ? ',' : '.'; }
 
