@@ -6,7 +6,7 @@
 namespace rpca {
 
 Analyser::Analyser(const Geometry& geometry, const Settings& settings)
-    : stabiliser{geometry},
+    : stabiliser{geometry, settings.steady},
       light_meter{geometry.grid.format(), light_is_local(settings, geometry.full.format())},
       detector{geometry} {}
 

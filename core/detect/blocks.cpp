@@ -68,13 +68,24 @@ void Blocks::compare(const Registration& view, const Frame& background, const No
         std::fill(flags + std::min(left / kBlock, size.width), flags + std::min((right - 1) / kBlock + 1, size.width),
                   1);
       };
-      for (const int line : {1, 3}) {
-        covered_cells.for_each_run(y * kBlock + line, true, cover);
-        if (view.shift) view.unseen.for_each_run(y * kBlock + line, true, cover);
-      }
+      for (const int line : {1, 3}) covered_cells.for_each_run(y * kBlock + line, true, cover);
     }
     judge(first * size.width, end * size.width);
+    if (view.is_moved()) leave_out(view.unseen, first, end);
   });
+}
+
+void Blocks::leave_out(const BitMask& unseen, int first_row, int end_row) {
+  for (int y = first_row; y < end_row; ++y) {
+    for (const int line : {0, kBlock - 1}) {
+      unseen.for_each_run(y * kBlock + line, true, [&](int left, int right) {
+        for (int x = left / kBlock; x < std::min((right - 1) / kBlock + 1, size.width); ++x) {
+          recognised(y, x) = quiet(y, x) = known_variance_(y, x) = 0;
+          covered(y, x) = 1;
+        }
+      });
+    }
+  }
 }
 
 void Blocks::judge(int first, int end) {

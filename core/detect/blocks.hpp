@@ -35,6 +35,7 @@ struct Blocks {
 
  private:
   void judge(int first, int end);
+  void leave_out(const BitMask& unseen, int first_row, int end_row);
 
   cv::Mat1f shown_variance_;
   cv::Mat1f known_variance_;

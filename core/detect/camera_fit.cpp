@@ -50,7 +50,8 @@ Homography draw_similarity(std::span<const Sighting> sightings, double tolerance
 
 // Weighted least squares, in which a sighting counts less the further it is from `map`, and not at all past
 // `tolerance`.
-Homography refit(std::span<const Sighting> sightings, const Homography& map, cv::Rect2d extent, double tolerance) {
+Homography fit_closely(std::span<const Sighting> sightings, const Homography& map, cv::Rect2d extent,
+                       double tolerance) {
   const double unit = std::max(extent.width, extent.height) / 2;
   const Homography normal = Homography::scale(1 / unit, 1 / unit) * Homography::shift(-(extent.tl() + extent.br()) / 2);
 
@@ -82,7 +83,7 @@ CameraFit fit_camera(std::span<const Sighting> sightings, cv::Rect2d view, doubl
   fit.map = draw_similarity(sightings, tolerance);
   double reach = 2 * tolerance;
   for (int round = 0; round < kRefits; ++round) {
-    fit.map = refit(sightings, fit.map, view, reach);
+    fit.map = fit_closely(sightings, fit.map, view, reach);
     // Where most agree closely, one that an object has pulled a little aside should not count.
     std::vector<float> misses{0};
     for (const Sighting& sighting : sightings) {

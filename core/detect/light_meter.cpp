@@ -88,8 +88,8 @@ const Light& LightMeter::measure(Registration& view, const Model& model, const N
     blocks_.compare(view, light_.background, noise, before.covered);
     fit(view, model, before);
   }
-  draw_background(model, static_cast<bool>(view.shift));
-  if (view.shift) projector_.draw_over(view.unseen, view.grid.view());
+  draw_background(model, view.is_moved());
+  if (view.is_moved()) projector_.draw_over(view.unseen, view.grid.view());
   light_.projector.prepare(model.full(), light_.lighting);
   return light_;
 }

@@ -28,7 +28,8 @@ bool Observation::has_light_jumped() const {
 
 bool Observation::is_upset() const {
   constexpr float kUpsettingLevels = 4;
-  return in_doubt() || has_light_jumped() || (!view.shift && light.extra_noise + light.extra_colour > kUpsettingLevels);
+  return in_doubt() || has_light_jumped() ||
+         (!view.is_moved() && light.extra_noise + light.extra_colour > kUpsettingLevels);
 }
 
 }  // namespace rpca

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <opencv2/core/mat.hpp>
+#include <optional>
 
 #include "detect/patch.hpp"
 #include "kernels/detect.hpp"
 #include "model/projector.hpp"
+#include "video/homography.hpp"
 
 // What the steps from a frame to its mask hand on. All pictures are in the model's place.
 namespace rpca {
@@ -19,12 +21,19 @@ struct Noise {
   cv::Mat1s colour;
 };
 
-/// A frame with the camera's shake undone.
+/// A frame with the camera's motion undone.
 struct Registration {
+  [[nodiscard]] bool is_moved() const { return shift || pose; }
+  /// From the model's pixels to the frame's.
+  [[nodiscard]] Homography to_frame() const {
+    return pose ? pose->inverse() : Homography::shift(cv::Point{shift.x, shift.y});
+  }
+
   Shift shift;
+  std::optional<Homography> pose;  ///< from the frame to the model, if it was warped and not just shifted
   ConstFrameView full;
   Frame grid;
-  BitMask unseen;  ///< the cells that the shift moved out of the frame
+  BitMask unseen;  ///< the cells that the frame does not show, in which `full` is undefined
 };
 
 /// A frame's light, and how well the model accounts for it.

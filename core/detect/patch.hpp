@@ -55,6 +55,15 @@ struct Patch {
   [[nodiscard]] cv::Point cell_of(cv::Point quad) const {
     return {(area.x + quad.x) >> cell_shift, (area.y + quad.y) >> cell_shift};
   }
+  /// Calls visit(first, end) for the quads of row `y` that lie in each run of set cells.
+  template <class Visit>
+  void for_quads_of(const BitMask& cells, int y, const Visit& visit) const {
+    cells.for_each_run(cell_of({0, y}).y, true, [&](int first, int end) {
+      first = std::max((first << cell_shift) - area.x, 0);
+      end = std::min((end << cell_shift) - area.x, area.width);
+      if (first < end) visit(first, end);
+    });
+  }
   /// Sets the cells that hold a run of quads.
   void mark_cells(int y, int first, int end, BitMask& cells) const {
     const cv::Point left = cell_of({first, y});

@@ -48,6 +48,15 @@ std::size_t lay_out(std::vector<Patch>& patches, const Layout& layout, std::uint
   return arena.used();
 }
 
+// What the frame does not show has not changed.
+void hide_unseen(Patch& patch, int y, const BitMask& unseen) {
+  patch.for_quads_of(unseen, y, [&](int first, int end) {
+    for (int c = 0; c < kMaxPlanes; ++c) {
+      std::copy(patch.background.row(c, y) + first, patch.background.row(c, y) + end, patch.frame.row(c, y) + first);
+    }
+  });
+}
+
 }  // namespace
 
 PatchCutter::PatchCutter(const Geometry& geometry)
@@ -97,23 +106,14 @@ void PatchCutter::fill(Patch& patch, const Registration& view, const Light& ligh
   reducer_.reduce_part(layout_.part(view.full, pixels.tl()), size, patch.frame);
 
   const bool grey = layout_.format().pixel->model == ColourModel::kGrey;
-  const cv::Rect whole{{}, size_of(layout_.format()) / kQuad};
-  const auto quads = [](int shift) { return (shift + (shift > 0 ? kQuad - 1 : 1 - kQuad)) / kQuad; };
-  const cv::Rect shown = (patch.area & (whole - cv::Point{quads(view.shift.x), quads(view.shift.y)})) - patch.area.tl();
   for (int y = 0; y < size.height; ++y) {
     for (int c = 0; c < kMaxPlanes; ++c) {
-      std::uint8_t* frame = patch.frame.row(c, y);
-      std::uint8_t* background = patch.background.row(c, y);
       if (grey && c > 0) {
-        std::memset(frame, 128, size.width);
-        std::memset(background, 128, size.width);
-      } else if (shown.size() != size) {
-        // What a shift has moved out of the frame shows no change.
-        const bool in_view = y >= shown.y && y < shown.br().y;
-        std::memcpy(frame, background, in_view ? shown.x : size.width);
-        if (in_view) std::copy(background + shown.br().x, background + size.width, frame + shown.br().x);
+        std::memset(patch.frame.row(c, y), 128, size.width);
+        std::memset(patch.background.row(c, y), 128, size.width);
       }
     }
+    if (view.is_moved()) hide_unseen(patch, y, view.unseen);
     repeat_ends(patch.frame.row(0, y), size.width);
     repeat_ends(patch.background.row(0, y), size.width);
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "detect/misfit.hpp"
 #include "image/grid.hpp"
 #include "model/ablation.hpp"
 
@@ -14,15 +15,8 @@ constexpr int kCoarse = 4;
 constexpr float kClearlyBetter = 0.93F;
 // A picture without noise may fit perfectly in both places.
 constexpr float kLeastGainInLevels = 0.02F;
-// A tile is helped by a shift, or harmed, if its misfit falls to this share with it, or without.
-constexpr float kHelped = 0.9F;
-constexpr float kHarmed = 0.87F;
-// Shake helps this share of the tiles, and harms fewer than this share as many.
-constexpr double kLeastHelped = 0.2;
-constexpr double kMostHarmed = 0.25;
 const std::array<cv::Point, 4> kNeighbours{{{-1, 0}, {1, 0}, {0, -1}, {0, 1}}};
 
-// Compares slopes rather than levels, which light barely moves, and caps each term, so that objects count little.
 struct SlopeMisfit {
   const cv::Mat1b& frame;
   const cv::Mat1b& reference;
@@ -32,40 +26,14 @@ struct SlopeMisfit {
   float operator()(cv::Point shift) const {
     const int room = frame.cols - 2 * margin - 2;
     const int width = room < 32 ? room : room / 16 * 16;
-    return within({margin + (room - width) / 2, margin, width, frame.rows - 2 * margin - 2}, shift);
+    const cv::Rect area{margin + (room - width) / 2, margin, width, frame.rows - 2 * margin - 2};
+    return slope_misfit(frame(area + shift), reference(area), row_step);
   }
 
-  [[nodiscard]] float within(cv::Rect area, cv::Point shift) const {
-    constexpr int kCap = 24;
-    const auto misfit = kernels::detect().slope_misfit;
-    const int left = area.x + shift.x;
-    int sum = 0;
-    int rows = 0;
-    for (int y = area.y; y < area.br().y; y += row_step, ++rows) {
-      sum += misfit({frame[y + shift.y] + left, frame[y + shift.y + 2] + left},
-                    {reference[y] + area.x, reference[y + 2] + area.x}, kCap, area.width);
-    }
-    return static_cast<float>(sum) / static_cast<float>(rows * area.width);
-  }
-
-  // Shake moves everything. A large object, or one that a shift pushes out of sight, improves only its own part.
-  [[nodiscard]] bool helps_all_over(cv::Point shift) const {
-    constexpr int kTilesDown = 6;
+  [[nodiscard]] bool is_helped_by(cv::Point shift) const {
     const cv::Rect whole{0, 0, frame.cols - 2, frame.rows - 2};
     const cv::Rect common = whole & (whole - shift);
-    const cv::Size tile{common.width < 100 ? 8 : common.width < 200 ? 16 : 32, common.height / kTilesDown};
-    int tiles = 0;
-    int better = 0;
-    int worse = 0;
-    for (int y = common.y; y + tile.height <= common.br().y; y += tile.height) {
-      for (int x = common.x; x + tile.width <= common.br().x; x += tile.width, ++tiles) {
-        const float moved = within({{x, y}, tile}, shift);
-        const float unmoved = within({{x, y}, tile}, {});
-        better += moved < kHelped * unmoved ? 1 : 0;
-        worse += unmoved < kHarmed * moved ? 1 : 0;
-      }
-    }
-    return better > kLeastHelped * tiles && worse < kMostHarmed * better;
+    return helps_all_over(frame(common + shift), frame(common), reference(common), row_step);
   }
 };
 
@@ -109,7 +77,8 @@ int to_pixels(int cells, float before, float here, float after, int cell) {
 
 }  // namespace
 
-Stabiliser::Stabiliser(const Geometry& geometry) : geometry_{geometry}, reduce_{geometry.full, geometry.full.cell()} {
+Stabiliser::Stabiliser(const Geometry& geometry, bool steady)
+    : geometry_{geometry}, steady_{steady}, reduce_{geometry.full, geometry.full.cell()} {
   view_.grid = Frame{geometry.grid.format()};
   view_.unseen = BitMask{size_of(geometry.grid.format())};
 }
@@ -144,9 +113,16 @@ Registration& Stabiliser::locate(ConstFrameView frame, const Frame& reference) {
   return view_;
 }
 
+Registration& Stabiliser::accept(ConstFrameView warped, const Homography& pose) {
+  reduce_(warped, view_.grid.view());
+  view_.pose = pose;
+  view_.full = warped;
+  return view_;
+}
+
 Shift Stabiliser::find(const cv::Mat1b& frame, const cv::Mat1b& reference) {
   constexpr int kLeastSide = 40;
-  if (std::min(frame.rows, frame.cols) < kLeastSide || !uses("steadying")) return {};
+  if (std::min(frame.rows, frame.cols) < kLeastSide || !steady_ || !uses("steadying")) return {};
   const SlopeMisfit misfit = misfit_between(frame, reference);
 
   const float unmoved = misfit({});
@@ -163,8 +139,7 @@ Shift Stabiliser::find(const cv::Mat1b& frame, const cv::Mat1b& reference) {
     if (far.misfit < kClearlyBetter * fit.misfit) fit = far;
   }
   usual_misfit_ += 0.1F * (std::min(fit.misfit, usual_misfit_ + 1) - usual_misfit_);
-  if (fit.place != cv::Point{} && (fit.misfit > kClearlyBetter * unmoved || !misfit.helps_all_over(fit.place)))
-    return {};
+  if (fit.place != cv::Point{} && (fit.misfit > kClearlyBetter * unmoved || !misfit.is_helped_by(fit.place))) return {};
   const int cell = geometry_.full.cell();
   return {to_pixels(fit.place.x, fit.around[0], fit.misfit, fit.around[1], cell),
           to_pixels(fit.place.y, fit.around[2], fit.misfit, fit.around[3], cell)};

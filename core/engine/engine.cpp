@@ -4,10 +4,13 @@
 #include <utility>
 
 #include "detect/polarity_sieve.hpp"
+#include "engine/camera.hpp"
+#include "engine/limits.hpp"
 #include "engine/renderer.hpp"
 #include "engine/scene_keeper.hpp"
 #include "image/grid.hpp"
 #include "learn/damage_watch.hpp"
+#include "model/ablation.hpp"
 #include "objects/object_finder.hpp"
 #include "objects/tracker.hpp"
 #include "objects/travel_judge.hpp"
@@ -24,78 +27,133 @@ class Engine::Impl : public Context {
   const FrameReport& split(ConstFrameView frame, double timestamp, const Outputs& outputs) {
     const double before = clock.now();
     clock.advance(timestamp);
+    seconds_ = static_cast<float>(clock.now() > before ? clock.now() - before : clock.frame_time());
+    report_.scene_change = false;
     const bool surveyed = scene.prepare(frame);
     // Each frame's light and shift start from the last one's, which says nothing if that was garbage.
-    if (std::exchange(was_damaged_, is_damaged) && !is_damaged) analyser.restart(scene.learner().model());
+    if (std::exchange(was_damaged_, is_damaged) && !is_damaged) analyser->restart(scene.learner().model());
 
-    const auto look = [&] {
-      const Model& model = scene.learner().model();
-      const Noise& noise = scene.learner().history().noise();
-      workers.run([&] {
-        Registration& view = analyser.stabiliser.locate(frame, analyser.light_meter.last().background);
-        const Light& light = analyser.light_meter.measure(view, model, noise, analyser.detector.last());
-        side_by_side(
-            [&] {
-              const auto blobs = analyser.detector.find_blobs(view, light, noise, settings);
-              const auto verdicts = judge.update(blobs, static_cast<float>(clock.frame_time()));
-              analyser.detector.conclude(view, verdicts);
-            },
-            [&] { renderer_.draw_scene(frame, view.shift, light.projector, outputs); });
-      });
-      analyser.light_meter.get_used_to(analyser.last());
-      return analyser.last();
-    };
-    // What a look shows may change the model. The next look then overwrites what `seen` refers to.
+    if (camera.moves() && !camera.follow(frame, is_damaged)) return pass_over(frame, outputs);
+    look(frame, outputs);
+    // What a look shows may change the model, which takes another.
     const auto look_again = [&] {
-      judge.clear();
-      look();
+      parts_->judge.clear();
+      look(frame, outputs);
     };
-    const Observation seen = look();
-    if (surveyed && scene.learner().absorb_ghosts_at_once(seen)) look_again();
-    const bool damaged = damage_watch_.is_damaged(seen, clock.now()) || is_damaged;
+    const bool damaged = parts_->damage_watch.is_damaged(analyser->last(), clock.now()) || is_damaged;
     const bool learns = !settings.freeze && !damaged;
-    report_.scene_change = learns && scene.follow_scene(frame, seen);
-    if (report_.scene_change) look_again();
-    if (seen.has_light_jumped()) judge.forget_travel();
+    if (camera.moves()) {
+      camera.note(analyser->last());
+    } else if (settings.steady && uses("steadying") && !damaged && camera.reconsider(frame, analyser->last())) {
+      look_again();
+    } else if (surveyed && scene.learner().absorb_ghosts_at_once(analyser->last())) {
+      look_again();
+    }
+    if (learns && !camera.moves() && scene.follow_scene(frame, analyser->last())) {
+      report_.scene_change = true;
+      camera.forget();
+      tracker.clear();
+      look_again();
+    }
 
+    const Observation seen = analyser->last();
     const Observation shown = sieve_.sift(seen, settings.polarity);
-    track(shown, clock.now() - before, damaged);
-    workers.run([&] { renderer_.draw_objects(frame, shown, objects.zones(), outputs); });
+    track(shown, damaged);
+    workers.run([&] { parts_->renderer.draw_objects(frame, shown, objects.zones(), outputs); });
 
     if (!learns) return report_;
-    scene.mind_the_dark(seen);
+    if (!camera.moves()) scene.mind_the_dark(seen);
     workers.run([&] { scene.learner().learn(seen, clock); });
-    if (!defers_updates) scene.learner().start_update_if_due(clock);
+    if (!defers_updates) scene.learner().start_update_if_due(clock, camera.moves());
     return report_;
   }
 
   void draw_background(FrameView out) {
-    const Observation seen = analyser.last();
-    workers.run([&] { renderer_.draw_scene({}, seen.view.shift, seen.light.projector, {out, {}, {}, {}}); });
+    const Observation seen = analyser->last();
+    workers.run([&] { parts_->renderer.draw_scene({}, seen.view, seen.light.projector, {out, {}, {}, {}}); });
   }
 
+  void forget() {
+    camera.forget();
+    parts_->judge.clear();
+    tracker.clear();
+  }
+
+  const Layout frame_layout{geometry.full};
   SceneKeeper scene{*this};
-  TravelJudge judge{size_of(geometry.full.format()) / kQuad};
-  Tracker tracker{size_of(geometry.full.format())};
-  ObjectFinder objects{geometry.full};
+  Camera camera{*this, scene};
+  Tracker tracker{size_of(format)};
+  ObjectFinder objects{frame_layout};
   bool defers_updates = false;
   bool is_damaged = false;
   std::chrono::duration<double> track_time{};
 
  private:
-  void track(const Observation& seen, double seconds, bool damaged) {
+  /// What has the model's size.
+  struct Parts {
+    Parts(const Layout& frame, const Layout& model)
+        : judge{size_of(model.format()) / kQuad}, damage_watch{model.cell()}, renderer{frame, model} {}
+
+    TravelJudge judge;
+    DamageWatch damage_watch;
+    Renderer renderer;
+  };
+
+  void keep_up_with_camera() {
+    const Camera::News news = camera.take_news();
+    report_.scene_change |= news.scene_change;
+    if (news.started_over) tracker.clear();
+    if (!news.moved) return;
+    tracker.move(*news.moved, size_of(geometry.full.format()));
+    parts_ = std::make_unique<Parts>(frame_layout, geometry.full);
+  }
+
+  void look(ConstFrameView frame, const Outputs& outputs) {
+    keep_up_with_camera();
+    const Model& model = scene.learner().model();
+    const Noise& noise = scene.learner().history().noise();
+    Detector& detector = analyser->detector;
+    workers.run([&] {
+      Registration& view = camera.moves() ? camera.place(frame, objects.zone_quads())
+                                          : analyser->stabiliser.locate(frame, analyser->light_meter.last().background);
+      const Light& light = analyser->light_meter.measure(view, model, noise, detector.last());
+      side_by_side(
+          [&] {
+            const auto blobs = detector.find_blobs(view, light, noise, settings);
+            detector.conclude(view, parts_->judge.update(blobs, static_cast<float>(clock.frame_time())));
+          },
+          [&] { parts_->renderer.draw_scene(frame, view, light.projector, outputs); });
+    });
+    analyser->light_meter.get_used_to(analyser->last());
+    if (analyser->last().has_light_jumped()) parts_->judge.forget_travel();
+  }
+
+  // Nothing is known of a frame that has no place on the model.
+  const FrameReport& pass_over(ConstFrameView frame, const Outputs& outputs) {
+    workers.run([&] { parts_->renderer.draw_unplaced(frame, outputs); });
+    report_.objects.clear();
+    report_.coverage = 0;
+    report_.reliable = false;
+    report_.adrift = camera.is_adrift();
+    tracker.update({}, seconds_, Sight::kNone);
+    tracker.report(settings, {}, report_);
+    return report_;
+  }
+
+  void track(const Observation& seen, bool damaged) {
     const auto start = std::chrono::steady_clock::now();
+    const Homography to_frame = seen.view.to_frame();
     const auto pieces = objects.find(seen, scene.learner().history(), settings.freeze);
-    report_.objects = objects.objects(seen.view.shift);
+    report_.objects = objects.objects(to_frame);
     report_.coverage = total_area(report_.objects);
     const bool calm = is_calm(seen) && !damaged;
     report_.reliable = calm && (settings.freeze || scene.learner().is_warm());
+    report_.adrift = camera.is_adrift();
+    std::ranges::copy((to_frame * camera.scene_to_model()).matrix.val, report_.scene_to_frame.begin());
 
-    if (report_.scene_change) tracker.clear();
     const bool blind = is_damaged || (!calm && seen.in_doubt());
-    const Sight sight = blind ? Sight::kNone : report_.reliable ? Sight::kClear : Sight::kDoubtful;
-    tracker.update(pieces, static_cast<float>(seconds > 0 ? seconds : clock.frame_time()), sight);
-    tracker.report(settings, seen.view.shift, report_);
+    tracker.update(pieces, seconds_, blind ? Sight::kNone : report_.reliable ? Sight::kClear : Sight::kDoubtful);
+    tracker.report(settings, to_frame, report_);
     track_time = std::chrono::steady_clock::now() - start;
   }
 
@@ -106,9 +164,9 @@ class Engine::Impl : public Context {
     return !upset_since_ || clock.now() - *upset_since_ > kLongestUpset;
   }
 
-  DamageWatch damage_watch_{geometry.full.cell()};
+  std::unique_ptr<Parts> parts_ = std::make_unique<Parts>(frame_layout, geometry.full);
   PolaritySieve sieve_;
-  Renderer renderer_{geometry.full};
+  float seconds_ = 0;  // since the last frame
   bool was_damaged_ = false;
   std::optional<double> upset_since_;
   FrameReport report_;
@@ -127,7 +185,7 @@ const FrameReport& Engine::split(ConstFrameView frame, double time, const Output
 void Engine::draw_background(FrameView out) { impl_->draw_background(out); }
 
 void Engine::preview(ConstFrameView frame, double time) {
-  impl_->scene.preview(impl_->is_damaged ? ConstFrameView{} : frame, time);
+  impl_->scene.preview(impl_->is_damaged || impl_->camera.moves() ? ConstFrameView{} : frame, time);
 }
 
 void Engine::adjust(const Settings& settings) {
@@ -147,14 +205,17 @@ void Engine::defer_updates(bool defer) { impl_->defers_updates = defer; }
 void Engine::set_damaged(bool damaged) { impl_->is_damaged = damaged; }
 
 void Engine::reset() {
+  impl_->forget();
   impl_->scene.reset();
-  impl_->judge.clear();
-  impl_->tracker.clear();
 }
 
 void Engine::cancel() { impl_->workers.stop_job(); }
-Snapshot Engine::snapshot() const { return impl_->scene.snapshot(); }
-void Engine::restore(const Snapshot& snapshot) { impl_->scene.restore(snapshot); }
+Snapshot Engine::snapshot() const { return impl_->camera.in_view(impl_->scene.snapshot()); }
+void Engine::restore(const Snapshot& snapshot) {
+  check_fit(snapshot, impl_->format);
+  impl_->forget();
+  impl_->scene.restore(snapshot);
+}
 
 EngineStats Engine::stats() const {
   EngineStats stats = impl_->scene.stats();
@@ -162,6 +223,6 @@ EngineStats Engine::stats() const {
   return stats;
 }
 
-const VideoFormat& Engine::format() const { return impl_->geometry.full.format(); }
+const VideoFormat& Engine::format() const { return impl_->format; }
 
 }  // namespace rpca

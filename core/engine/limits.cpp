@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "image/grid.hpp"
 #include "rpca/memory.hpp"
 #include "rpca/options.hpp"
 #include "rpca/solver.hpp"
@@ -32,6 +33,18 @@ Geometry checked_geometry(const VideoFormat& format, const Settings& settings) {
         solver > window ? "solve on fewer pixels" : "use a smaller window, or scale the video down"));
   }
   return geometry;
+}
+
+void check_fit(const Snapshot& snapshot, const VideoFormat& format) {
+  if (snapshot.samples.empty()) throw std::invalid_argument("the saved model has no samples");
+  for (const Snapshot::Sample& sample : snapshot.samples) {
+    const VideoFormat& saved = sample.picture.format();
+    if (!sample.picture.view()) throw std::invalid_argument("the saved model has an empty sample");
+    if (saved.pixel == format.pixel && size_of(saved) == size_of(format)) continue;
+    throw std::invalid_argument(fmt::format("the saved model is for {}x{} {}, but the video is {}x{} {}", saved.width,
+                                            saved.height, saved.pixel->name, format.width, format.height,
+                                            format.pixel->name));
+  }
 }
 
 }  // namespace rpca

@@ -1,4 +1,5 @@
 core_sources += files(
+  'camera.cpp',
   'engine.cpp',
   'limits.cpp',
   'look_ahead.cpp',

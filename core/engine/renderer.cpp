@@ -25,7 +25,8 @@ void fill_plane(FrameView out, int plane, int rows, const std::vector<std::uint8
 
 }  // namespace
 
-Renderer::Renderer(const Layout& layout) : layout_{layout}, outliner_{layout}, clear_(layout.format().width) {
+Renderer::Renderer(const Layout& layout, const Layout& model)
+    : layout_{layout}, model_{model}, outliner_{model}, clear_(layout.format().width) {
   const PixelFormat& pixel = *layout.format().pixel;
   for (int plane = 0; plane < layout.plane_count(); ++plane) {
     black_[plane] = layout.solid_row(plane, pixel.model == ColourModel::kYuv ? layout.centre() : std::array<int, 3>{});
@@ -33,14 +34,33 @@ Renderer::Renderer(const Layout& layout) : layout_{layout}, outliner_{layout}, c
   }
 }
 
-void Renderer::draw_scene(ConstFrameView frame, Shift shift, const Projector& projector, const Outputs& outputs) {
-  const VideoFormat& format = layout_.format();
+void Renderer::draw_scene(ConstFrameView frame, const Registration& view, const Projector& projector,
+                          const Outputs& outputs) {
   FrameView background;
   if (outputs.background || outputs.residual) {
-    background = given_or(outputs.background, background_, format);
-    projector.draw(shift ? given_or({}, unmoved_background_, format) : background);
-    if (shift) layout_.move(unmoved_background_.view(), shift, background);
+    background = given_or(outputs.background, background_, layout_.format());
+    draw_background(view, projector, background);
   }
+  draw_rest(frame, background, outputs);
+}
+
+void Renderer::draw_unplaced(ConstFrameView frame, const Outputs& outputs) {
+  if (outputs.background) copy_frame(layout_.format(), frame, outputs.background);
+  draw_rest(frame, frame, outputs);
+}
+
+void Renderer::draw_background(const Registration& view, const Projector& projector, FrameView out) {
+  projector.draw(view.is_moved() ? given_or({}, unmoved_background_, model_.format()) : out);
+  if (view.pose) {
+    warper_.warp(model_.format(), unmoved_background_.view(), *view.pose, {{}, size_of(layout_.format())}, out,
+                 Interpolation::kCubic);
+  } else if (view.shift) {
+    layout_.move(unmoved_background_.view(), view.shift, out);
+  }
+}
+
+void Renderer::draw_rest(ConstFrameView frame, ConstFrameView background, const Outputs& outputs) {
+  const VideoFormat& format = layout_.format();
   if (outputs.mask) fill_plane(outputs.mask, 0, format.height, clear_);
   for (int index = 0; index < layout_.plane_count(); ++index) {
     const PlaneLayout& plane = layout_.plane(index);
@@ -60,8 +80,17 @@ void Renderer::draw_objects(ConstFrameView frame, const Observation& seen, const
   if (!outputs.mask && !outputs.foreground) return;
   for_each_patch(seen.found.patches, [&](const Patch& patch) {
     if (!patch.mask.any()) return;
-    const cv::Point corner = patch.area.tl() * kQuad + cv::Point{seen.view.shift.x, seen.view.shift.y};
-    draw_object_rows(frame, outliner_.trace(patch, seen.view.full), corner, zones, outputs);
+    const BitMask outline = outliner_.trace(patch, seen.view.full);
+    const cv::Point corner = patch.area.tl() * kQuad;
+    if (!seen.view.pose) {
+      draw_object_rows(frame, outline, corner + cv::Point{seen.view.shift.x, seen.view.shift.y}, zones, outputs);
+      return;
+    }
+    const cv::Rect area = cv::Rect{seen.view.to_frame().bounds_of(cv::Rect{corner, outline.size()})} &
+                          cv::Rect{{}, size_of(layout_.format())};
+    if (area.empty()) return;
+    const Homography to_outline = Homography::shift(-corner) * *seen.view.pose * Homography::shift(area.tl());
+    draw_object_rows(frame, warp_mask(outline, to_outline, area.size()), area.tl(), zones, outputs);
   });
 }
 

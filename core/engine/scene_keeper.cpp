@@ -1,9 +1,6 @@
 #include "engine/scene_keeper.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
-#include <stdexcept>
 #include <utility>
 
 #include "engine/limits.hpp"
@@ -13,18 +10,6 @@
 
 namespace rpca {
 namespace {
-
-void check_fit(const Snapshot& snapshot, const VideoFormat& format) {
-  if (snapshot.samples.empty()) throw std::invalid_argument("the saved model has no samples");
-  for (const Snapshot::Sample& sample : snapshot.samples) {
-    const VideoFormat& saved = sample.picture.format();
-    if (!sample.picture.view()) throw std::invalid_argument("the saved model has an empty sample");
-    if (saved.pixel == format.pixel && size_of(saved) == size_of(format)) continue;
-    throw std::invalid_argument(fmt::format("the saved model is for {}x{} {}, but the video is {}x{} {}", saved.width,
-                                            saved.height, saved.pixel->name, format.width, format.height,
-                                            format.pixel->name));
-  }
-}
 
 // Drops the shots from a cover on. Returns whether there was one.
 bool drop_covered(std::vector<Shot>& shots) {
@@ -40,17 +25,18 @@ bool drop_covered(std::vector<Shot>& shots) {
 Context::Context(const VideoFormat& format, const Settings& settings, Pacing pacing)
     : settings{settings},
       pacing{pacing},
+      format{format},
       geometry{checked_geometry(format, settings)},
       workers{settings.threads, pacing},
-      analyser{geometry, settings} {}
+      analyser{std::make_unique<Analyser>(geometry, settings)} {}
 
 bool SceneKeeper::prepare(ConstFrameView frame) {
   ++frames_;
   previews_ahead_ = std::max<std::int64_t>(previews_ahead_ - 1, 0);
-  follow_levels(frame);
+  if (context_.geometry.full.format() == context_.format) follow_levels(frame);
   const bool surveyed = survey_.has_value();
   if (surveyed) begin_from_survey(true);
-  if (!learner_) begin(pyramid_of(context_.geometry, frame));
+  if (!learner_) start_over(frame);
   if (!context_.settings.freeze && learner_->collect_update(context_.pacing)) ++solves_;
   return surveyed;
 }
@@ -92,9 +78,28 @@ void SceneKeeper::begin(Pyramid picture) {
   scene_watch_ = {};
   context_.workers.run([&] {
     learner_.emplace(context_.geometry, context_.settings, context_.workers, std::move(picture), context_.clock.now());
-    context_.analyser.restart(learner_->model());
+    context_.analyser->restart(learner_->model());
   });
 }
+
+void SceneKeeper::resize(const VideoFormat& format) {
+  learner_.reset();
+  Geometry& geometry = context_.geometry;
+  if (format == geometry.full.format()) return;
+  last_scene_.reset();
+  scout_.reset();
+  const Levels levels = geometry.full.levels();
+  geometry = {format, geometry.full.cell()};
+  geometry.full.set_levels(levels);
+  context_.analyser = std::make_unique<Analyser>(geometry, context_.settings);
+}
+
+void SceneKeeper::begin_on(Ground ground, const Learner::Maturity& maturity) {
+  start_over(ground.picture.view());
+  learner_->resume(std::move(ground.lore), std::move(ground.unknown), maturity);
+}
+
+void SceneKeeper::start_over(ConstFrameView frame) { begin(pyramid_of(context_.geometry, frame)); }
 
 bool SceneKeeper::begin_from_whole_survey() {
   if (!survey_) return false;
@@ -130,7 +135,7 @@ bool SceneKeeper::keep_first_scene(std::vector<Shot>& shots) {
   auto shot = shots.begin();
   context_.workers.run([&] {
     for (; shot != shots.end(); ++shot) {
-      const Observation seen = analyse(context_.analyser, shot->picture.full.view(), learner_->model());
+      const Observation seen = analyse(*context_.analyser, shot->picture.full.view(), learner_->model());
       if (!seen.in_doubt()) break;
       other_scene |= watch.is_new_scene(seen, shot->time);
     }
@@ -142,7 +147,7 @@ bool SceneKeeper::keep_first_scene(std::vector<Shot>& shots) {
 // Shows the shots to a new learner: once for their noise, and again to become its samples.
 void SceneKeeper::replay(std::vector<Shot> shots) {
   constexpr float kSecondsPerShot = 0.15F;
-  Analyser& analyser = context_.analyser;
+  Analyser& analyser = *context_.analyser;
   const auto look_at = [&](const Shot& shot) { return analyse(analyser, shot.picture.full.view(), learner_->model()); };
   context_.workers.run([&] {
     if (!shots.empty()) learner_->calibrate(look_at(shots[shots.size() / 2]));
@@ -165,7 +170,7 @@ bool SceneKeeper::follow_scene(ConstFrameView frame, const Observation& seen) {
   if (recall_last_scene(frame, seen)) return true;
   if (!scene_watch_.is_new_scene(seen, context_.clock.now())) return false;
   last_scene_ = learner_->model();
-  begin(pyramid_of(context_.geometry, frame));
+  start_over(frame);
   return true;
 }
 
@@ -229,7 +234,6 @@ Snapshot SceneKeeper::snapshot() const {
 }
 
 void SceneKeeper::restore(const Snapshot& snapshot) {
-  check_fit(snapshot, context_.geometry.full.format());
   learner_.reset();
   last_scene_.reset();
   survey_.reset();

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 
 #include "detect/analyser.hpp"
+#include "learn/atlas.hpp"
 #include "learn/learner.hpp"
 #include "learn/scene_watch.hpp"
 #include "plate/survey.hpp"
@@ -18,10 +20,11 @@ struct Context {
 
   Settings settings;
   Pacing pacing;
-  Geometry geometry;
+  VideoFormat format;  ///< of the frames
+  Geometry geometry;   ///< of the model, which is larger while the camera moves
   Workers workers;
   Clock clock;
-  Analyser analyser;
+  std::unique_ptr<Analyser> analyser;
 };
 
 /// Decides what the model starts from, and when it starts again: the first frame, a survey of previewed frames, a
@@ -36,6 +39,12 @@ class SceneKeeper {
   bool follow_scene(ConstFrameView frame, const Observation& seen);
   /// Keeps the lit scene in mind when the lights go out.
   void mind_the_dark(const Observation& seen);
+
+  /// Drops the model, and gives the next one that size.
+  void resize(const VideoFormat& format);
+  /// Starts a model from ground that was known before, or from nothing but a frame.
+  void begin_on(Ground ground, const Learner::Maturity& maturity);
+  void start_over(ConstFrameView frame);
 
   /// See Engine::preview(). An empty frame only counts.
   void preview(ConstFrameView frame, double timestamp);

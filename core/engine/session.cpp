@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <exception>
 #include <filesystem>
@@ -77,12 +78,18 @@ class Session::Impl {
     look_ahead.note_split();
     const FrameReport& report = ids.renumber(engine->split(frame, time, outputs));
 
-    if (report.scene_change) log("{:.3f} s: scene change, so the model starts afresh", time);
+    if (report.scene_change) log("{:.3f} s: scene change", time);
     if (const EngineStats now = engine->stats(); now.solves > before.solves) {
       log("{:.3f} s: solve {} took {:.1f} ms, and gave rank {} from {} samples", time, now.solves,
           1000 * now.solve_seconds, now.rank, now.samples);
     }
     const std::span<const MotionEvent> events = motion.update(report, time, settings);
+    if (std::ranges::count(events, MotionEvent::Kind::kAdrift, &MotionEvent::kind) > 0) {
+      warning_ = fmt::format(
+          "at {:.1f} s the camera's motion could not be followed, as in a whip pan, before a blank wall or on a camera "
+          "that travels; masks are unreliable until the scene is found again",
+          time);
+    }
     return {report, events, warning_.empty() ? saver.take_failure() : std::exchange(warning_, {}),
             motion.at_best_frame(), motion.site()};
   }

@@ -27,16 +27,14 @@ constexpr float kLaneGain = 6;
 }  // namespace
 
 CellHistory::CellHistory(const Frame& grid)
-    : noise_{size_of(grid.format())},
+    : lore_{size_of(grid.format())},
       former_{grid.format()},
       has_former_{size_of(grid.format())},
       last_(size_of(grid.format()), 0),
       anchor_{plane_of(grid).clone()},
       stepped_(last_.size(), 0),
       still_(last_.size(), 0),
-      proof_(last_.size(), 0),
-      lane_(last_.size(), 0),
-      held_(last_.size(), 0) {}
+      lane_(last_.size(), 0) {}
 
 void CellHistory::calibrate(const Observation& seen) {
   // Noise differs from one cell to the next; objects and light mostly do not.
@@ -59,8 +57,8 @@ void CellHistory::calibrate(const Observation& seen) {
     return std::max(cv::saturate_cast<std::int16_t>(2 * quantile_of(grains, 0.3) * kernels::kNoiseScale),
                     Noise::kFirstGuess);
   };
-  noise_.luma = guess(luma);
-  noise_.colour = guess(colour);
+  lore_.noise.luma = guess(luma);
+  lore_.noise.colour = guess(colour);
 }
 
 void CellHistory::learn(const Observation& seen, float seconds) {
@@ -79,31 +77,37 @@ void CellHistory::learn(const Observation& seen, float seconds) {
   // Objects make solid changes; leaves and spray make ragged ones.
   BitMask solid = seen.found.changed;
   constexpr int kSolidRadius = 2;
-  solid.erode(kSolidRadius).dilate(2 * kSolidRadius) |= seen.view.unseen;
+  solid.erode(kSolidRadius).dilate(2 * kSolidRadius);
   for_each_band(last_.rows, 32 * last_.cols, [&](int first, int end) {
     std::vector<std::uint8_t> covered = scratch_row(last_.cols);
     std::vector<std::uint8_t> deep = covered;
     std::vector<std::uint8_t> travelled = covered;
     kernels::HistoryRow row = lesson;
-    row.travelled = travelled.data();
-    row.deep = deep.data();
-    row.covered = covered.data();
     for (int y = first; y < end; ++y) {
       seen.found.covered.get_row(y, covered.data());
       seen.found.travelled.get_row(y, travelled.data());
       solid.get_row(y, deep.data());
-      row.frame = components_of(seen.view.grid, y);
-      row.background = components_of(seen.light.background, y);
-      row.luma_noise = noise_.luma[y];
-      row.colour_noise = noise_.colour[y];
-      row.stepped = stepped_[y];
-      row.last = last_[y];
-      row.anchor = anchor_[y];
-      row.still = still_[y];
-      row.proof = proof_[y];
-      row.lane = lane_[y];
-      row.held = held_[y];
-      kernels::detect().update_history(row, last_.cols);
+      seen.view.unseen.for_each_run(y, false, [&](int x, int right) {
+        row.frame = components_of(seen.view.grid, y);
+        row.background = components_of(seen.light.background, y);
+        for (int c = 0; c < kMaxPlanes; ++c) {
+          row.frame[c] += x;
+          row.background[c] += x;
+        }
+        row.travelled = &travelled[x];
+        row.deep = &deep[x];
+        row.covered = &covered[x];
+        row.luma_noise = lore_.noise.luma[y] + x;
+        row.colour_noise = lore_.noise.colour[y] + x;
+        row.stepped = stepped_[y] + x;
+        row.last = last_[y] + x;
+        row.anchor = anchor_[y] + x;
+        row.still = still_[y] + x;
+        row.proof = lore_.proof[y] + x;
+        row.lane = lane_[y] + x;
+        row.held = lore_.held[y] + x;
+        kernels::detect().update_history(row, right - x);
+      });
     }
   });
 }
@@ -122,17 +126,31 @@ BitMask CellHistory::still_among(const BitMask& cells, float seconds) const {
 }
 
 void CellHistory::note_absorbed(const BitMask& cells, const Frame& background) {
-  for (int y = 0; y < held_.rows; ++y) {
+  for (int y = 0; y < lore_.held.rows; ++y) {
     cells.for_each_run(y, true, [&](int first, int end) {
       for (int x = first; x < end; ++x) {
         // A second mistake must not push out the background that came before the first.
-        if (has_former_.at({x, y}) && proof_(y, x) < kProvenSeconds * kernels::kTimerScale) continue;
+        if (has_former_.at({x, y}) && lore_.proof(y, x) < kProvenSeconds * kernels::kTimerScale) continue;
         has_former_.fill(y, x, x + 1, true);
         for (int c = 0; c < former_.format().pixel->component_count(); ++c)
           former_.view().row(c, y)[x] = background.view().row(c, y)[x];
       }
-      std::fill(held_[y] + first, held_[y] + end, 0);
-      std::copy(still_[y] + first, still_[y] + end, proof_[y] + first);
+      std::fill(lore_.held[y] + first, lore_.held[y] + end, 0);
+      std::copy(still_[y] + first, still_[y] + end, lore_.proof[y] + first);
+    });
+  }
+}
+
+void CellHistory::resume(Lore lore, float experience) {
+  lore_ = std::move(lore);
+  experience_ = experience;
+}
+
+void CellHistory::note_new(const BitMask& cells, const Frame& grid) {
+  for (int y = 0; y < still_.rows; ++y) {
+    cells.for_each_run(y, true, [&](int first, int end) {
+      std::copy(grid.view().row(0, y) + first, grid.view().row(0, y) + end, anchor_[y] + first);
+      std::fill(lore_.proof[y] + first, lore_.proof[y] + end, 0);
     });
   }
 }
@@ -141,14 +159,14 @@ void CellHistory::vouch(const Frame& grid, float still_seconds) {
   plane_of(grid).copyTo(anchor_);
   still_ = cv::saturate_cast<std::int16_t>(still_seconds * kernels::kTimerScale);
   constexpr int kAmpleSeconds = 10;
-  proof_ = kAmpleSeconds * kernels::kTimerScale;
-  held_ = 0;
+  lore_.proof = kAmpleSeconds * kernels::kTimerScale;
+  lore_.held = 0;
 }
 
 bool CellHistory::has_stirred(cv::Point cell, const Frame& grid) const {
   constexpr float kJustNow = 0.3F;
   const auto moved = static_cast<float>(std::abs(grid.view().row(0, cell.y)[cell.x] - anchor_(cell)));
-  const float noise = static_cast<float>(noise_.luma(cell)) / kernels::kNoiseScale;
+  const float noise = static_cast<float>(lore_.noise.luma(cell)) / kernels::kNoiseScale;
   return static_cast<float>(still_(cell)) < kJustNow * kernels::kTimerScale ||
          moved > kStillTolerance.base + kStillTolerance.noise_share * noise;
 }
@@ -163,7 +181,7 @@ CellHistory::Reading CellHistory::read(cv::Point cell, const Observation& seen) 
   };
   const float from_background = distance(seen.light.background.view());
   return {static_cast<float>(still_(cell)) / kernels::kTimerScale,
-          static_cast<float>(proof_(cell)) / kernels::kTimerScale, held_(cell), from_background,
+          static_cast<float>(lore_.proof(cell)) / kernels::kTimerScale, lore_.held(cell), from_background,
           has_former_.at(cell) ? distance(former_.view()) : from_background};
 }
 

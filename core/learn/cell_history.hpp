@@ -1,6 +1,6 @@
 #pragma once
 
-#include "detect/observation.hpp"
+#include "learn/lore.hpp"
 
 namespace rpca {
 
@@ -41,23 +41,28 @@ class CellHistory {
   /// Counts the whole background as well proven, and the frame `grid` as having been still for `still_seconds`.
   void vouch(const Frame& grid, float still_seconds);
 
-  [[nodiscard]] const Noise& noise() const { return noise_; }
+  /// Goes on from what another history of the same ground knew, which had seen `experience` seconds.
+  void resume(Lore lore, float experience);
+  /// Starts afresh in `cells`, which `grid` is the first to show.
+  void note_new(const BitMask& cells, const Frame& grid);
+
+  [[nodiscard]] const Lore& lore() const { return lore_; }
+  [[nodiscard]] float experience() const { return experience_; }
+  [[nodiscard]] const Noise& noise() const { return lore_.noise; }
   [[nodiscard]] Reading read(cv::Point cell, const Observation& seen) const;
   /// Whether a cell has changed in the last few lessons, or in the frame `grid` that no lesson has seen yet.
   [[nodiscard]] bool has_stirred(cv::Point cell, const Frame& grid) const;
-  [[nodiscard]] float held(cv::Point cell) const { return held_(cell); }
+  [[nodiscard]] float held(cv::Point cell) const { return lore_.held(cell); }
 
  private:
-  Noise noise_;
+  Lore lore_;
   Frame former_;
   BitMask has_former_;
   cv::Mat1s last_;
   cv::Mat1b anchor_;
   cv::Mat1b stepped_;
   cv::Mat1s still_;
-  cv::Mat1s proof_;
   cv::Mat1s lane_;
-  cv::Mat1f held_;
   float experience_ = 0;
 };
 

@@ -12,7 +12,7 @@ namespace {
 constexpr double kLookSpacing = 0.2;
 constexpr double kCoveredSeconds = 1;
 // Long enough to outlast a hand that slides over the lens, and short against a dusk.
-constexpr double kMemorySeconds = 3;
+constexpr double kDetailSeconds = 3;
 // Detail is measured on at least this many means across the frame, which have little noise left.
 constexpr unsigned kMeansAcross = 32;
 // In levels: a place has detail above the first, and has lost it below the second, or below a share of what it had.
@@ -59,7 +59,7 @@ bool CoverWatch::is_covered(const Frame& grid, double now) {
   }
   lost_since_.reset();
   if (detail_.empty()) detail.convertTo(detail_, CV_32F);
-  cv::accumulateWeighted(detail, detail_, passed / (passed + kMemorySeconds));
+  cv::accumulateWeighted(detail, detail_, passed / (passed + kDetailSeconds));
   return false;
 }
 

@@ -9,7 +9,7 @@ namespace rpca {
 namespace {
 
 // Shares of the frame.
-constexpr float kSuddenShare = 0.08F;
+constexpr float kSuddenRise = 0.08F;
 constexpr float kGreyShare = 0.25F;
 constexpr float kHealedShare = 0.03F;
 // What outlasts any usual gap between key frames is the scene after all, and so is a stream that never heals.
@@ -45,6 +45,8 @@ bool is_blocky(const Observation& seen, int cell) {
   constexpr int kBlockPixels = 16;
   constexpr int kChangedLevels = 6;
   constexpr double kBlockiness = 1.25;
+  constexpr double kLeastExcess = 3.5;
+  constexpr int kFewestBorders = 24;
   const ConstFrameView frame = seen.view.grid.view();
   const ConstFrameView background = seen.light.background.view();
   const auto change = [&](cv::Point cell) { return frame.row(0, cell.y)[cell.x] - background.row(0, cell.y)[cell.x]; };
@@ -53,6 +55,7 @@ bool is_blocky(const Observation& seen, int cell) {
   const int inside = block / 4;
   double on_borders = 0;
   double within = 0;
+  int borders = 0;
   for (int y = block; y + block <= height; y += block) {
     for (int x = block; x + block <= width; x += block) {
       for (const cv::Point across : {cv::Point{1, 0}, cv::Point{0, 1}}) {
@@ -60,12 +63,13 @@ bool is_blocky(const Observation& seen, int cell) {
         // The outline of an object is no border, wherever it lies.
         if (std::min(std::abs(change(border)), std::abs(change(border - across))) < kChangedLevels) continue;
         const auto step_at = [&](cv::Point cell) { return std::abs(change(cell) - change(cell - across)); };
+        ++borders;
         on_borders += step_at(border);
         within += step_at(border + inside * across) + 1;
       }
     }
   }
-  return on_borders > kBlockiness * within;
+  return borders >= kFewestBorders && on_borders > std::max(kBlockiness * within, within + kLeastExcess * borders);
 }
 
 }  // namespace
@@ -75,7 +79,7 @@ bool DamageWatch::is_damaged(const Observation& seen, double now) {
   const float before = std::exchange(last_coverage_, coverage);
   const bool grey = is_decoder_grey(seen);
   const bool turned_grey = !std::exchange(was_grey_, grey) && grey;
-  if (turned_grey || (coverage > before + kSuddenShare && is_blocky(seen, cell_))) {
+  if (turned_grey || (coverage > before + kSuddenRise && !seen.has_light_jumped() && is_blocky(seen, cell_))) {
     if (!spell_) spell_ = Spell{.start = now, .coverage_before = before};
     spell_->last_loss = now;
   }

@@ -92,11 +92,7 @@ class PatchJudge {
   PatchJudge(const Patch& patch, const Observation& seen, const CellHistory& history, const BitMask& still_cells)
       : patch_{patch}, seen_{seen}, history_{history}, calm_{patch.mask.blank()} {
     for (int y = 0; y < patch.area.height; ++y) {
-      still_cells.for_each_run(patch.cell_of({0, y}).y, true, [&](int first, int end) {
-        first = std::max((first << patch.cell_shift) - patch.area.x, 0);
-        end = std::min((end << patch.cell_shift) - patch.area.x, patch.area.width);
-        if (first < end) calm_.fill(y, first, end, true);
-      });
+      patch.for_quads_of(still_cells, y, [&](int first, int end) { calm_.fill(y, first, end, true); });
     }
     calm_.close(1);
   }

@@ -40,6 +40,7 @@ Learner::Learner(const Geometry& geometry, const Settings& settings, Workers& wo
       model_{geometry, picture},
       history_{picture.grid},
       adopted_{size_of(geometry.grid.format())},
+      unknown_{adopted_},
       born_{now},
       last_lesson_{now},
       model_time_{now} {
@@ -65,6 +66,24 @@ void Learner::learn(const Observation& seen, const Clock& clock) {
     absorb_ghosts(seen);
   }
   if (wants_sample(now)) add_sample(seen, now);
+}
+
+void Learner::resume(Lore lore, BitMask unknown, const Maturity& maturity) {
+  // The window is empty again, and a young learner fills it sooner.
+  constexpr double kResumedAge = 3;
+  history_.resume(std::move(lore), maturity.experience);
+  unknown_ = std::move(unknown);
+  is_calibrated_ = maturity.is_calibrated;
+  is_warm_ = maturity.is_warm || born_ - maturity.born > kResumedAge;
+  born_ = std::max(maturity.born, born_ - kResumedAge);
+}
+
+void Learner::explore(const Registration& view, const Lighting& lighting, BitMask touched, const BitMask& shows) {
+  if (update_ || !(touched &= unknown_).any()) return;
+  model_.adopt(view.full, view.grid.view(), lighting, touched);
+  history_.note_new(touched, view.grid);
+  adopted_ |= touched;
+  unknown_ -= shows;
 }
 
 void Learner::calibrate(const Observation& seen) {
@@ -127,7 +146,7 @@ void Learner::add_sample(const Observation& seen, double time) {
   ++new_samples_;
 }
 
-void Learner::start_update_if_due(const Clock& clock) {
+void Learner::start_update_if_due(const Clock& clock, bool urgent) {
   // In between, the gain field follows the light and adoption follows the scene.
   const int usual = std::max(std::min(sample_count_ / 2, window_.capacity() / kUpdatesPerWindow), 1);
   if (update_ || new_samples_ < (light_is_new_ ? std::min(usual, kSamplesPerHurriedUpdate) : usual)) return;
@@ -135,7 +154,7 @@ void Learner::start_update_if_due(const Clock& clock) {
   constexpr double kLongestDelay = 0.5;
   constexpr double kMostFrames = 16;
   const double delay = std::min(kLongestDelay, age(clock.now()) * kEarlyDelay) / (light_is_new_ ? kHurry : 1);
-  start_update(clock.now(), static_cast<int>(std::clamp(delay / clock.frame_time(), 1.0, kMostFrames)));
+  start_update(clock.now(), urgent ? 1 : static_cast<int>(std::clamp(delay / clock.frame_time(), 1.0, kMostFrames)));
 }
 
 void Learner::start_update(double now, int frames) {

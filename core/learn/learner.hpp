@@ -15,6 +15,14 @@ namespace rpca {
 /// While an update runs, it owns the window and reads the model, so samples and adoptions wait for its end.
 class Learner {
  public:
+  /// How far learning has come, which a model keeps when it is moved to other ground.
+  struct Maturity {
+    double born = 0;
+    float experience = 0;
+    bool is_calibrated = false;
+    bool is_warm = false;
+  };
+
   /// Starts from one picture, which is also the window's first sample.
   Learner(const Geometry& geometry, const Settings& settings, Workers& workers, Pyramid picture, double now);
   Learner(const Learner&) = delete;
@@ -26,6 +34,16 @@ class Learner {
   /// Whether the noise is learned well enough for the mask to be believed.
   [[nodiscard]] bool is_warm() const { return is_warm_; }
   void skip_warm_up();
+
+  [[nodiscard]] Maturity maturity() const { return {born_, history_.experience(), is_calibrated_, is_warm_}; }
+  /// For a learner that was just made from ground of which this much is known.
+  void resume(Lore lore, BitMask unknown, const Maturity& maturity);
+  /// The cells of which the model has no background yet.
+  [[nodiscard]] const BitMask& unknown() const { return unknown_; }
+  void disown(const BitMask& cells) { unknown_ |= cells; }
+  /// Takes the frame for the background of the unknown cells that it has `touched`. Those that it `shows` are then
+  /// known.
+  void explore(const Registration& view, const Lighting& lighting, BitMask touched, const BitMask& shows);
 
   /// Takes a first measure of the noise from a frame other than the first.
   void calibrate(const Observation& seen);
@@ -40,7 +58,8 @@ class Learner {
   /// Stores the frame with the background painted over its objects.
   void add_sample(const Observation& seen, double time);
 
-  void start_update_if_due(const Clock& clock);
+  /// New ground has to wait for an update, so one that is `urgent` takes a single frame.
+  void start_update_if_due(const Clock& clock, bool urgent);
   /// Puts a finished update to use: on a file at the frame that was fixed for it, live whenever it is there.
   /// Returns whether there is a new model.
   bool collect_update(Pacing pacing);
@@ -66,6 +85,7 @@ class Learner {
   Model model_;
   CellHistory history_;
   BitMask adopted_;  // since the last update, which leaves the samples there out of date
+  BitMask unknown_;
   double born_;
   double last_lesson_;
   double model_time_;

@@ -1,4 +1,6 @@
 core_sources += files(
+  'anchor.cpp',
+  'atlas.cpp',
   'cell_history.cpp',
   'cover_watch.cpp',
   'damage_watch.cpp',

@@ -1,7 +1,6 @@
 #include "learn/scene_watch.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <opencv2/core.hpp>
 
 #include "image/grid.hpp"
@@ -19,8 +18,7 @@ constexpr double kLongestDoubt = 10;
 }  // namespace
 
 bool SceneWatch::is_new_scene(const Observation& seen, double now) {
-  if (!has_kept_still(seen, now) && !has_turned(seen, now) && !cover_watch_.is_covered(seen.view.grid, now))
-    return false;
+  if (!has_kept_still(seen, now) && !cover_watch_.is_covered(seen.view.grid, now)) return false;
   *this = {};
   return true;
 }
@@ -45,19 +43,6 @@ bool SceneWatch::has_kept_still(const Observation& seen, double now) {
   };
   const bool is_lit = light_of(small) > kLitRatio * light_of(plane_of(seen.light.background));
   return now - still_since_ >= (is_lit ? kLitSeconds : kStillSeconds) || now - doubted_since_ >= kLongestDoubt;
-}
-
-// A small turn is absorbed like shake, but leaves a strip of the frame that the model does not cover. Starting afresh
-// mends that. It would also take in any object in view, so it waits for a while for an empty scene.
-bool SceneWatch::has_turned(const Observation& seen, double now) {
-  constexpr float kEmptyShare = 0.001F;
-  constexpr double kLongestWait = 60;
-  if (!seen.view.shift || std::abs(seen.view.shift.x - shift_.x) + std::abs(seen.view.shift.y - shift_.y) > 1 ||
-      !shift_) {
-    shift_ = seen.view.shift;
-    shifted_since_ = now;
-  }
-  return now - shifted_since_ >= (seen.found.coverage < kEmptyShare ? kStillSeconds : kLongestWait);
 }
 
 }  // namespace rpca

@@ -7,7 +7,7 @@
 
 namespace rpca {
 
-/// Notices when the model no longer fits the scene: after a cut, a turn of the camera, a cover, or light beyond its
+/// Notices when the model no longer fits the scene: after a cut, a cover, or light beyond its
 /// reach. An object that fills the frame is no new scene, as long as it moves.
 class SceneWatch {
  public:
@@ -16,14 +16,11 @@ class SceneWatch {
 
  private:
   bool has_kept_still(const Observation& seen, double now);
-  bool has_turned(const Observation& seen, double now);
 
   CoverWatch cover_watch_;
   cv::Mat1b anchor_;  // the frame, much reduced, at `still_since_`; empty while there is no doubt
   double still_since_ = 0;
   double doubted_since_ = 0;
-  Shift shift_;
-  double shifted_since_ = 0;
 };
 
 }  // namespace rpca

@@ -10,12 +10,11 @@ namespace rpca {
 namespace {
 
 template <class Element, class Value>
-void adopt_row(const kernels::ProjectRow& recipe, const Element* frame, std::span<const std::uint8_t> set,
+void adopt_row(const kernels::ProjectRow& recipe, const Element* frame, cv::Range elements,
                const std::array<Value*, kMaxRank>& basis) {
   constexpr float kScale = sizeof(Element) == 1 ? kernels::kByteBasisScale : 1;
   constexpr float kLeastGain = 0.1F;
-  for (std::size_t i = 0; i < set.size(); ++i) {
-    if (set[i] == 0) continue;
+  for (int i = elements.start; i < elements.end; ++i) {
     const float gain =
         std::lerp<float>(recipe.gain_above[i], recipe.gain_below[i], recipe.below_share) / kernels::kUnitGain;
     const auto above_bias = static_cast<float>(frame[i] - static_cast<const Element*>(recipe.bias)[i]);
@@ -86,12 +85,12 @@ void Basis::lift(const Basis* last, std::span<const ConstFrameView> samples, std
 void Basis::adopt(ConstFrameView frame, const Lighting& lighting, const BitMask& cells) {
   Projector projector;
   projector.prepare(*this, lighting);
-  for_rows_with_cells(*layout_, cells, [&](int plane, int y, const std::uint8_t* set) {
+  for_elements_of_cells(*layout_, cells, [&](int plane, int y, int first, int count) {
     const auto adopt_as = [&]<class Element, class Value>() {
       std::array<Value*, kMaxRank> rows{};
       for (int k = 0; k < rank_; ++k) rows[k] = images_[k][plane].ptr<Value>(y);
       adopt_row(projector.recipe(plane, y), reinterpret_cast<const Element*>(frame.row(plane, y)),
-                {set, static_cast<std::size_t>(layout_->plane(plane).elements)}, rows);
+                {first, first + count}, rows);
     };
     if (layout_->element_bytes() == 1) {
       adopt_as.operator()<std::uint8_t, std::int16_t>();

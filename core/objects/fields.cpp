@@ -23,14 +23,14 @@ std::vector<Record> records(const std::vector<Item>& items) {
 }  // namespace
 
 std::string_view name(MotionEvent::Kind kind) {
-  constexpr auto kNames = std::to_array<std::string_view>(
-      {"motion-start", "motion-end", "scene-change", "object-start", "object-stopped", "object-end", "line-crossed"});
+  constexpr auto kNames = std::to_array<std::string_view>({"motion-start", "motion-end", "scene-change", "object-start",
+                                                           "object-stopped", "object-end", "line-crossed", "adrift"});
   return kNames.at(static_cast<std::size_t>(kind));
 }
 
 Record fields(const MotionEvent& event) {
   using enum MotionEvent::Kind;
-  if (event.kind == kSceneChange) return {};
+  if (event.kind == kSceneChange || event.kind == kAdrift) return {};
   const bool of_motion = event.kind == kMotionStart || event.kind == kMotionEnd;
   const bool is_end = event.kind == kMotionEnd || event.kind == kObjectEnd;
 

@@ -15,6 +15,7 @@ class MotionTracker::Impl {
  public:
   void update(const FrameReport& report, double time, const Settings& settings) {
     lay_out(settings);
+    site.move(report.scene_to_frame);
     clock_.advance(time);
     ++frame_;
     const Movers movers = follow_tracks(report, settings);
@@ -25,6 +26,9 @@ class MotionTracker::Impl {
       end_run();
     }
     if (report.scene_change) events.push_back({.kind = MotionEvent::Kind::kSceneChange, .time = clock_.now().time});
+    if (!std::exchange(was_adrift_, report.adrift) && report.adrift) {
+      events.push_back({.kind = MotionEvent::Kind::kAdrift, .time = clock_.now().time});
+    }
   }
 
   void finish() {
@@ -147,6 +151,7 @@ class MotionTracker::Impl {
 
   EventClock clock_;
   std::tuple<std::string, std::string, int, int> layout_;  // that `site` was made from
+  bool was_adrift_ = false;
   std::map<std::int64_t, Followed> followed_;
   std::optional<Instant> last_motion_;
   std::int64_t frame_ = 0;

@@ -34,15 +34,17 @@ double total_area(const std::vector<Object>& objects) {
   return area;
 }
 
-Object in_pixels(cv::Rect2f box, float quads, Shift shift, cv::Size frame) {
-  const cv::Rect pixels =
-      (cv::Rect{cv::Point{box.tl() * kQuad}, cv::Point{box.br() * kQuad}} + cv::Point{shift.x, shift.y}) &
-      cv::Rect{{}, frame};
-  return {pixels.x, pixels.y, pixels.width, pixels.height, static_cast<double>(kQuad * kQuad * quads) / frame.area()};
+Object in_pixels(cv::Rect2f box, float quads, const Homography& to_frame, cv::Size frame) {
+  const cv::Rect2d unmoved{box.tl() * kQuad, box.br() * kQuad};
+  const cv::Rect2d moved = to_frame.bounds_of(unmoved);
+  const cv::Rect pixels = cv::Rect{cv::Point{moved.tl()}, cv::Point{moved.br()}} & cv::Rect{{}, frame};
+  const double side = kQuad * to_frame.zoom_at(unmoved.tl());
+  return {pixels.x, pixels.y, pixels.width, pixels.height, side * side * quads / frame.area()};
 }
 
 void ObjectFinder::ignore(const Frame& zones) {
   zones_ = {};
+  zone_quads_ = {};
   if (!zones.view()) return;
   zones_ = Frame{layout_.format().mask_format()};
   cv::Mat1b pixels = plane_of(zones_);
@@ -95,7 +97,8 @@ std::span<const Piece> ObjectFinder::find(const Observation& seen, const CellHis
   runs_.clear();
   extents_.clear();
   for (const Patch& patch : seen.found.patches) {
-    if (zones_.view()) {
+    // A warped frame has its zones among the cells that it does not show.
+    if (zones_.view() && !seen.view.pose) {
       regions_.find(outside_zones(patch, cv::Point{seen.view.shift.x, seen.view.shift.y} / kQuad));
       add_pieces(patch, regions_, {});
     } else {
@@ -111,11 +114,11 @@ std::span<const Piece> ObjectFinder::find(const Observation& seen, const CellHis
   return pieces_;
 }
 
-std::vector<Object> ObjectFinder::objects(Shift shift) const {
+std::vector<Object> ObjectFinder::objects(const Homography& to_frame) const {
   std::vector<Object> objects;
   for (const Piece& piece : pieces_) {
     const Object object =
-        in_pixels(piece.blob.box, static_cast<float>(piece.blob.area), shift, size_of(layout_.format()));
+        in_pixels(piece.blob.box, static_cast<float>(piece.blob.area), to_frame, size_of(layout_.format()));
     if (object.width > 0) objects.push_back(object);
   }
   std::ranges::stable_sort(objects, std::greater{}, &Object::area);

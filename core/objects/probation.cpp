@@ -10,7 +10,7 @@ namespace {
 // Lengths are in quads or in sides, which are those of a square of the thing's area. Times are in seconds.
 constexpr float kLeastLooksGain = 0.1F;
 constexpr float kMemorySeconds = 20;
-constexpr float kLatelySeconds = 0.25F;
+constexpr float kPaceSeconds = 0.25F;
 // The path is measured in legs of this length, so that the swing of limbs adds nothing to it.
 constexpr float kLegQuads = 1.5F;
 constexpr float kLegSides = 0.5F;
@@ -72,7 +72,7 @@ void Probation::follow(const Blob& last, const Piece& piece, bool stirs, float s
   cv::Point2f step = reaches_in ? piece.blob.centroid - last.centroid : step_between(last, piece.blob, now.frame);
   if (!stirs) step = {};
   was_large_ = was_large_ || share_of(piece.blob, now.frame) > kBeamShare;
-  velocity_ += (step / seconds - velocity_) * gain_of(seconds, kLatelySeconds);
+  velocity_ += (step / seconds - velocity_) * gain_of(seconds, kPaceSeconds);
   strides_ = kept * strides_ + (step.dot(way_ + step) > 0 && length_of(step) > kLeastStride ? 1 : 0);
   way_ = way_ * (is_steady(last, piece.blob) ? kept : kShapelessShare) + step;
   path_ *= kept;
@@ -114,7 +114,8 @@ bool Probation::is_plain(const Blob& blob, const Conditions& now) const {
 
 bool Probation::is_passed(const Blob& blob, const Conditions& now) const {
   const bool plain = is_plain(blob, now);
-  if (frames_ == 1) return plain && now.sight == Sight::kClear && now.seconds >= kSnapshotSeconds && !looks_.may_be_ghost();
+  if (frames_ == 1)
+    return plain && now.sight == Sight::kClear && now.seconds >= kSnapshotSeconds && !looks_.may_be_ghost();
   const float side = side_of(blob);
   const float gone = length_of(way_);
   if (plain && gone >= side) return true;

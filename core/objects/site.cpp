@@ -6,6 +6,9 @@
 #include <cmath>
 #include <limits>
 #include <stdexcept>
+#include <utility>
+
+#include "video/homography.hpp"
 
 namespace rpca {
 namespace {
@@ -18,6 +21,16 @@ std::vector<Shape> in_pixels(std::vector<Shape> shapes, const VideoFormat& forma
   }
   for (Shape& shape : shapes) {
     for (Point& point : shape.points) point = {point.x * format.width, point.y * format.height};
+  }
+  return shapes;
+}
+
+std::vector<Shape> moved(std::vector<Shape> shapes, const Homography& map) {
+  for (Shape& shape : shapes) {
+    for (Point& point : shape.points) {
+      const cv::Point2d place = map({point.x, point.y});
+      point = {place.x, place.y};
+    }
   }
   return shapes;
 }
@@ -47,13 +60,23 @@ Direction direction_of(Point heading) {
 }
 
 Site::Site(const Settings& settings, const VideoFormat& format)
-    : regions_{in_pixels(parse_regions(settings.regions), format)} {
+    : scene_regions_{in_pixels(parse_regions(settings.regions), format)},
+      scene_lines_{in_pixels(parse_lines(settings.lines), format)} {
+  move(FrameReport{}.scene_to_frame);
+}
+
+void Site::move(const std::array<double, 9>& scene_to_frame) {
+  if (std::exchange(scene_to_frame_, scene_to_frame) == scene_to_frame) return;
+  const Homography map{cv::Matx33d{scene_to_frame.data()}};
+  regions_ = moved(scene_regions_, map);
+  bounds_.clear();
+  lines_.clear();
   for (const Shape& region : regions_) {
     const auto [left, right] = std::ranges::minmax(region.points, {}, &Point::x);
     const auto [top, bottom] = std::ranges::minmax(region.points, {}, &Point::y);
     bounds_.push_back({{left.x, top.y}, {right.x, bottom.y}});
   }
-  for (const Shape& line : in_pixels(parse_lines(settings.lines), format)) {
+  for (const Shape& line : moved(scene_lines_, map)) {
     const auto [from, to] = std::pair{line.points[0], line.points[1]};
     const double length = std::hypot(to.x - from.x, to.y - from.y);
     lines_.push_back({line.name, from, to, {(from.y - to.y) / length, (to.x - from.x) / length}});

@@ -96,6 +96,16 @@ Target Target::narrowed_to(std::span<const Piece* const> pieces) const {
   return part;
 }
 
+void Target::carry(const Homography& map) {
+  const auto zoom = static_cast<float>(map.zoom_at(centroid));
+  for (cv::Point2f* place : {&centroid, &origin, &last.centroid, &abode, &resting_place}) *place = map(*place);
+  box = map.bounds_of(box);
+  last.box = map.bounds_of(last.box);
+  velocity *= zoom;
+  size *= zoom;
+  for (float* square : {&area, &full_area, &spread.xx, &spread.xy, &spread.yy}) *square *= zoom * zoom;
+}
+
 void Target::grow_towards(const Spread& seen, float seconds) {
   const float gain = gain_of(seconds, kSharedSizeSeconds);
   const auto extent = [&] { return std::sqrt(spread.determinant()); };

@@ -6,6 +6,7 @@
 #include "objects/parting.hpp"
 #include "objects/probation.hpp"
 #include "objects/spread.hpp"
+#include "video/homography.hpp"
 
 namespace rpca {
 
@@ -25,6 +26,8 @@ struct Target {
   void see(std::span<const Piece* const> pieces, const Appearance& first, const Conditions& now);
   void see_inside(const Piece& piece, cv::Point2f place, const Spread& turned, float belief, float seconds);
   void miss(float seconds);
+  /// Takes its places and lengths to another model.
+  void carry(const Homography& map);
   void grow_towards(const Spread& seen, float seconds);
   /// The same object, now known to be only these pieces.
   [[nodiscard]] Target narrowed_to(std::span<const Piece* const> pieces) const;

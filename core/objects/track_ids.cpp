@@ -15,7 +15,8 @@ const FrameReport& TrackIds::renumber(const FrameReport& report) {
     }
     known.last_frame = frame_;
     track.id = known.id;
-    track.origin = known.origin;
+    // The engine keeps an origin on the scene while the camera moves.
+    if (known.age_at_origin > 0) track.origin = known.origin;
     track.age -= known.age_at_origin;
   }
   report_.hidden.clear();

@@ -106,6 +106,12 @@ void Tracker::update(std::span<const Piece> pieces, float seconds, Sight sight) 
   std::erase_if(targets_, [&](const Target& target) { return has_ended(target); });
 }
 
+void Tracker::move(const Homography& map, cv::Size pixels) {
+  now_.frame = pixels / kQuad;
+  nearby_ = TileIndex{now_.frame};
+  for (Target& target : targets_) target.carry(map.scaled(1.0 / kQuad));
+}
+
 void Tracker::pair_up(bool trusted) {
   pairs_.clear();
   for (int t = 0; t < std::ssize(targets_); ++t) {
@@ -319,16 +325,19 @@ bool Tracker::has_ended(const Target& target) const {
   return target.unseen > (touches_edge(target.last.box, now_.frame) ? kEdgeGap : kLongestHiding);
 }
 
-void Tracker::report(const Settings& settings, Shift shift, FrameReport& report) const {
+void Tracker::report(const Settings& settings, const Homography& to_frame, FrameReport& report) const {
   report.tracks.clear();
   report.hidden.clear();
-  const auto place = [&](cv::Point2f quads) { return Point{kQuad * quads.x + shift.x, kQuad * quads.y + shift.y}; };
+  const auto place = [&](cv::Point2f quads) {
+    const cv::Point2d pixel = to_frame(kQuad * quads);
+    return Point{pixel.x, pixel.y};
+  };
   for (const Target& target : targets_) {
     if (!target.is_trusted()) continue;
     const float quads = target.shared > 0 ? target.area : static_cast<float>(target.last.area);
-    const Object object = in_pixels(target.box, quads, shift, pixels_);
-    const bool too_large =
-        settings.max_area < 1 && (target.is_entering || target.full_area > settings.max_area * now_.frame.area());
+    const Object object = in_pixels(target.box, quads, to_frame, pixels_);
+    const bool too_large = settings.max_area < 1 &&
+                           (target.is_entering || target.full_area > settings.max_area * (pixels_ / kQuad).area());
     if (target.unseen > 0 || object.width == 0 || object.area < settings.min_area || too_large) {
       report.hidden.push_back(target.id);
       continue;

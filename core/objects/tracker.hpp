@@ -6,7 +6,7 @@
 #include "objects/target.hpp"
 #include "objects/tile_index.hpp"
 #include "rpca/engine.hpp"
-#include "video/layout.hpp"
+#include "video/homography.hpp"
 
 namespace rpca {
 
@@ -17,11 +17,13 @@ class Tracker {
 
   /// `seconds` have passed since the last frame.
   void update(std::span<const Piece> pieces, float seconds, Sight sight);
+  /// For a model of `pixels` whose places were those that `map` takes to them.
+  void move(const Homography& map, cv::Size pixels);
   /// Ends all tracks.
   void clear() { targets_.clear(); }
 
   /// Fills in `tracks` and `hidden`.
-  void report(const Settings& settings, Shift shift, FrameReport& report) const;
+  void report(const Settings& settings, const Homography& to_frame, FrameReport& report) const;
 
  private:
   static constexpr int kNone = -1;

@@ -31,6 +31,20 @@ class CellSpreader {
   std::vector<std::uint8_t> elements_;
 };
 
+/// Calls work(plane, y, first, count) for the elements of each run of set cells.
+template <class Work>
+void for_elements_of_cells(const Layout& layout, const BitMask& cells, const Work& work) {
+  for (int index = 0; index < layout.plane_count(); ++index) {
+    const PlaneLayout& plane = layout.plane(index);
+    for (int y = 0; y < plane.rows; ++y) {
+      cells.for_each_run((y << plane.shift_y) / layout.cell(), true, [&](int first, int end) {
+        const int start = plane.elements_in(first * layout.cell());
+        work(index, y, start, std::min(plane.elements_in(end * layout.cell()), plane.elements) - start);
+      });
+    }
+  }
+}
+
 /// Calls work(plane, y, set) for each row that meets a set cell; `set` has a byte for each element.
 template <class Work>
 void for_rows_with_cells(const Layout& layout, const BitMask& cells, const Work& work) {

@@ -16,8 +16,8 @@ int cell_side(const VideoFormat& format) {
   return size_of(format).area() > kMostPixelsOfSmallFrame ? kLargestCell : kLargestCell / 2;
 }
 
-VideoFormat grid_format(const VideoFormat& format) {
-  const cv::Size cells = squares_of(size_of(format), cell_side(format));
+VideoFormat grid_format(const VideoFormat& format, int cell) {
+  const cv::Size cells = squares_of(size_of(format), cell);
   const ColourModel model = format.pixel->model;
   return {&pixel_format(model == ColourModel::kGrey ? "GRAY8" : "Y444"), cells.width, cells.height,
           format.full_range || model != ColourModel::kYuv};
@@ -129,6 +129,8 @@ void Layout::move(ConstFrameView from, Shift shift, FrameView to) const {
   }
 }
 
-Geometry::Geometry(const VideoFormat& format) : full{format, cell_side(format)}, grid{grid_format(format), 1} {}
+Geometry::Geometry(const VideoFormat& format) : Geometry{format, cell_side(format)} {}
+
+Geometry::Geometry(const VideoFormat& format, int cell) : full{format, cell}, grid{grid_format(format, cell), 1} {}
 
 }  // namespace rpca

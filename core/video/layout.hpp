@@ -101,6 +101,7 @@ class Layout {
 /// A video at its two sizes. The grid is the frame averaged over cells, as 8-bit Y444 or grey.
 struct Geometry {
   explicit Geometry(const VideoFormat& format);
+  Geometry(const VideoFormat& format, int cell);
 
   Layout full;
   Layout grid;

@@ -131,8 +131,8 @@ BitMask warp_mask(const BitMask& from, const Homography& map, cv::Size size) {
   return warped;
 }
 
-BitMask cells_under(cv::Size2d picture, const Homography& map, cv::Size grid, double margin) {
-  const std::array corners = map.corners_of({cv::Point2d{}, picture});
+BitMask cells_under(cv::Rect2d picture, const Homography& map, cv::Size grid, double margin) {
+  const std::array corners = map.corners_of(picture);
   BitMask cells{grid};
   for (int y = 0; y < grid.height; ++y) {
     double left = 0;

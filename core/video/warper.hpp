@@ -27,6 +27,6 @@ class Warper {
 
 /// The cells of a grid whose centres lie in a picture that `map` takes into that grid, by `margin` cells or more.
 /// A negative margin takes in cells beside the picture.
-[[nodiscard]] BitMask cells_under(cv::Size2d picture, const Homography& map, cv::Size grid, double margin);
+[[nodiscard]] BitMask cells_under(cv::Rect2d picture, const Homography& map, cv::Size grid, double margin);
 
 }  // namespace rpca

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -54,7 +55,10 @@ struct FrameReport {
   std::vector<std::int64_t> hidden{};  ///< tracks that are out of sight and may return; any other has ended
   double coverage = 0;                 ///< the share of the frame that is foreground
   bool reliable = false;               ///< false while warming up, and while the whole picture changes or flashes
-  bool scene_change = false;           ///< the old scene was given up at this frame
+  bool scene_change = false;           ///< the old scene was given up at this frame, or a fixed camera was turned
+  bool adrift = false;                 ///< the camera's motion could not be followed in the last ten seconds
+  /// A homography, by rows, from the pixels of the scene's first frame to this one's.
+  std::array<double, 9> scene_to_frame{1, 0, 0, 0, 1, 0, 0, 0, 1};
 };
 
 struct EngineStats {
@@ -84,7 +88,7 @@ enum class Pacing : std::uint8_t {
   kLive,  ///< no frame waits for a model
 };
 
-/// Splits the frames of one fixed camera into background and foreground.
+/// Splits the frames of one camera into background and foreground.
 ///
 /// Times are seconds on any clock. They may repeat, jump or run backwards; NaN stands for a missing one.
 /// One thread at a time may call an engine, except for cancel().

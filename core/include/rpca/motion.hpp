@@ -34,6 +34,7 @@ struct MotionEvent {
     kObjectStopped,  ///< when it came to rest
     kObjectEnd,      ///< when it was last seen
     kLineCrossed,    ///< when it was first seen past the line
+    kAdrift,         ///< when the camera's motion could no longer be followed
   };
 
   static constexpr std::size_t kMostIds = 1000;

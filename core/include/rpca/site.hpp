@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -60,6 +61,9 @@ class RPCA_API Site {
   /// Throws as parse_regions() does, also if there are shapes and `format` has no size.
   Site(const Settings& settings, const VideoFormat& format);
 
+  /// Keeps the shapes on the scene while the camera moves. See FrameReport::scene_to_frame.
+  void move(const std::array<double, 9>& scene_to_frame);
+
   [[nodiscard]] std::span<const Shape> regions() const { return regions_; }
   [[nodiscard]] std::span<const Line> lines() const { return lines_; }
 
@@ -74,6 +78,9 @@ class RPCA_API Site {
     Point most;
   };
 
+  std::vector<Shape> scene_regions_;
+  std::vector<Shape> scene_lines_;
+  std::array<double, 9> scene_to_frame_{};
   std::vector<Shape> regions_;
   std::vector<Bounds> bounds_;
   std::vector<Line> lines_;

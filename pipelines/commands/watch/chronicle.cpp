@@ -41,6 +41,8 @@ Chronicle::Files Chronicle::note(const MotionEvent& event) {
       return begin_motion(event);
     case MotionEvent::Kind::kSceneChange:
       return note_scene_change(event);
+    case MotionEvent::Kind::kAdrift:
+      return {};
     case MotionEvent::Kind::kMotionEnd:
       return parts_.empty() ? Files{} : end_motion(event);
     default:

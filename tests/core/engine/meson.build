@@ -5,6 +5,7 @@ test(
     files(
       'alarms_test.cpp',
       'aligner_test.cpp',
+      'camera_test.cpp',
       'engine_test.cpp',
       'measurement_test.cpp',
       'plate_test.cpp',

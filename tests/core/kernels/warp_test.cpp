@@ -80,10 +80,10 @@ TEST_P(WarpKernel, AWarpedMaskCoversTheCellsUnderIt) {
     const Homography map = random_map();
     BitMask picture{{40, 30}};
     const BitMask warped = warp_mask(picture.invert(), map.inverse(), {70, 50});
-    BitMask missed = cells_under({40, 30}, map, {70, 50}, 0.3);
+    BitMask missed = cells_under({0, 0, 40, 30}, map, {70, 50}, 0.3);
     EXPECT_GT(missed.count(), 300);
     EXPECT_EQ((missed -= warped).count(), 0);
-    EXPECT_EQ((BitMask{warped} -= cells_under({40, 30}, map, {70, 50}, -0.1)).count(), 0);
+    EXPECT_EQ((BitMask{warped} -= cells_under({0, 0, 40, 30}, map, {70, 50}, -0.1)).count(), 0);
   }
 }
 
