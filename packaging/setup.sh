@@ -19,7 +19,7 @@ test_packages=(
   gir1.2-gst-plugins-base-1.0 python3-{distributed,gi,matplotlib,numpy,opencv,pytest,sklearn} libopencv-video-dev
   chromium chromium-driver mosquitto mosquitto-clients python3-selenium
 )
-benchmark_packages=(gir1.2-gst-rtsp-server-1.0 gstreamer1.0-opencv libopencv-contrib-dev opencv-doc time)
+benchmark_packages=(gstreamer1.0-opencv libopencv-contrib-dev opencv-doc time)
 
 # install_missing PACKAGE...
 install_missing() {

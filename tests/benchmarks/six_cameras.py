@@ -4,35 +4,37 @@
     tests/benchmarks/six_cameras.py [RPCA [CAMERAS]]
 
 It takes a minute, and exits with 1 if a frame or a visit is lost or an alert takes a second. The
-cameras, the broker and the commands share two cores. All cameras see the visitor at the same time.
+cameras, the broker and the commands share two cores. All cameras see the visitor at about the same time.
 """
 
 import csv
 import json
 import os
+import re
 import shutil
 import socket
 import statistics
+import struct
 import subprocess
 import sys
 import tempfile
 import threading
 import time
+from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
-
-import gi
-
-gi.require_version("Gst", "1.0")
-gi.require_version("GstRtspServer", "1.0")
-from gi.repository import GLib, Gst, GstRtspServer  # noqa: E402
 
 ROOT = Path(__file__).resolve().parents[2]
 FPS = 25
 LOOP_SECONDS = 10
 VISIT = (6, 8)  # seconds into each loop
 LOOPS = 4
+SECONDS = LOOPS * LOOP_SECONDS + 3
+PACKET_BYTES = 1400
+DESCRIPTION = (
+    "v=0\r\nm=video 0 RTP/AVP 96\r\na=rtpmap:96 H264/90000\r\na=fmtp:96 packetization-mode=1\r\n"
+    "a=control:video\r\nm=audio 0 RTP/AVP 8\r\na=control:sound\r\n"
+)
 
 
 def film(folder: Path) -> list[bytes]:
@@ -49,53 +51,61 @@ def film(folder: Path) -> list[bytes]:
     return [path.read_bytes() for path in sorted(folder.glob("*.h264"))]
 
 
-class Camera:
-    """An RTSP server on 127.0.0.1 with H.264 and G.711, which notes when each visit begins."""
+def payloads(frame: bytes) -> Iterator[bytes]:
+    """One frame's NAL units for RTP, with the long ones in fragments (RFC 6184)."""
+    for unit in re.split(b"\0?\0\0\1", frame)[1:]:
+        if len(unit) <= PACKET_BYTES:
+            yield unit
+            continue
+        for at in range(1, len(unit), PACKET_BYTES):
+            ends = 0x80 * (at == 1) | 0x40 * (at + PACKET_BYTES >= len(unit))
+            yield bytes([unit[0] & 0xE0 | 28, ends | unit[0] & 0x1F]) + unit[at : at + PACKET_BYTES]
 
-    def __init__(self, frames: list[bytes]) -> None:
-        Gst.init(None)
+
+class Camera:
+    """RTSP on 127.0.0.1 for one client, with H.264 and G.711. It takes little of the two cores."""
+
+    def __init__(self, frames: list[list[bytes]]) -> None:
         self.frames = frames
         self.visits: list[float] = []
+        self.sent = [0, 0]  # packets of video and of sound
+        self.listener = socket.create_server(("127.0.0.1", 0))
+        self.address = f"rtsp://127.0.0.1:{self.listener.getsockname()[1]}/video"
         self.done = threading.Event()
-        factory = GstRtspServer.RTSPMediaFactory()
-        factory.set_shared(True)
-        factory.set_launch(
-            "( appsrc name=sensor is-live=true format=time caps=video/x-h264,alignment=au,"
-            "stream-format=byte-stream ! rtph264pay name=pay0 audiotestsrc is-live=true "
-            "samplesperbuffer=320 ! audio/x-raw,rate=8000 ! alawenc ! rtppcmapay name=pay1 )"
-        )
-        factory.connect("media-configure", self.start)
-        self.server = GstRtspServer.RTSPServer(address="127.0.0.1", service="0")
-        self.server.get_mount_points().add_factory("/video", factory)
-        self.server.attach(None)
-        self.address = f"rtsp://127.0.0.1:{self.server.get_bound_port()}/video"
-        threading.Thread(target=GLib.MainLoop().run, daemon=True).start()
+        threading.Thread(target=self.serve, daemon=True).start()
 
-    def start(self, _factory: Any, media: Any) -> None:
-        sensor = media.get_element().get_by_name("sensor")
-        threading.Thread(target=self.send, args=[sensor], daemon=True).start()
-
-    def send(self, sensor: Any) -> None:
-        while sensor.get_clock() is None:
-            time.sleep(0.01)
+    def serve(self) -> None:
+        self.client = self.listener.accept()[0]
+        self.client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        request = ""
+        while not request.startswith("PLAY"):
+            request = self.client.recv(4096).decode()
+            echoed = "".join(re.findall(r"(?:CSeq|Transport): .*\n", request))
+            body = DESCRIPTION if request.startswith("DESCRIBE") else ""
+            head = f"RTSP/1.0 200 OK\r\n{echoed}Session: 1;timeout=600\r\n"
+            self.client.sendall(f"{head}Content-Length: {len(body)}\r\n\r\n{body}".encode())
         start = time.time()
-        first_stamp = sensor.get_clock().get_time() - sensor.get_base_time()
-        for number in range(LOOPS * len(self.frames) + 3 * FPS):
-            due = start + number / FPS
-            time.sleep(max(due - time.time(), 0))
-            if number % len(self.frames) == VISIT[0] * FPS:
-                self.visits.append(due)
-            buffer = Gst.Buffer.new_wrapped(self.frames[number % len(self.frames)])
-            buffer.pts = first_stamp + number * Gst.SECOND // FPS
-            sensor.emit("push-buffer", buffer)
+        self.visits = [start + loop * LOOP_SECONDS + VISIT[0] for loop in range(LOOPS)]
+        for number in range(SECONDS * FPS):
+            time.sleep(max(start + number / FPS - time.time(), 0))
+            *parts, last = self.frames[number % len(self.frames)]
+            packets = [self.packet(0, 96, number * 90000 // FPS, part) for part in parts]
+            packets.append(self.packet(0, 96 | 0x80, number * 90000 // FPS, last))
+            packets.append(self.packet(1, 8, number * 8000 // FPS, os.urandom(8000 // FPS)))
+            self.client.sendall(b"".join(packets))
         self.done.set()
+
+    def packet(self, track: int, kind: int, stamp: int, payload: bytes) -> bytes:
+        self.sent[track] += 1
+        head = struct.pack("!BBHII", 0x80, kind, self.sent[track] % 65536, stamp, track + 1)
+        return struct.pack("!cBH", b"$", 2 * track, len(head) + len(payload)) + head + payload
 
 
 def spawn(stack: ExitStack, command: list[str], output: Path) -> subprocess.Popen[bytes]:
     process = stack.enter_context(
         subprocess.Popen(command, stdout=stack.enter_context(output.open("w")))
     )
-    stack.callback(process.terminate)
+    stack.callback(process.kill)
     return process
 
 
@@ -116,11 +126,16 @@ def start_broker(stack: ExitStack, folder: Path) -> int:
     return port
 
 
-def delays(log: Path, visits: list[float]) -> list[float]:
+def delays(log: Path, cameras: dict[str, Camera]) -> list[float]:
     """From the visit before it to each motion-start."""
-    lines = [line.split(" ", 1) for line in log.read_text().splitlines()]
-    times = [float(at) for at, event in lines if json.loads(event)["event"] == "motion-start"]
-    return [at - max((visit for visit in visits if visit < at), default=0) for at in times]
+    result = []
+    for line in log.read_text().splitlines():
+        stamp, text = line.split(" ", 1)
+        heard, event = float(stamp), json.loads(text)
+        if event["event"] == "motion-start":
+            visits = cameras[event["name"]].visits
+            result.append(heard - max((visit for visit in visits if visit < heard), default=0))
+    return result
 
 
 def unexamined_frames(tracks: Path) -> int:
@@ -135,12 +150,13 @@ def unrecorded_frames(clip: Path) -> int:
     return round((max(times) - min(times)) * FPS) + 1 - len(times)
 
 
-def main(rpca: str = str(ROOT / "build/pipelines/rpca"), cameras: str = "6") -> bool:
+def main(rpca: str = str(ROOT / "build/pipelines/rpca"), count: str = "6") -> bool:
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
-    names = [f"camera{number}" for number in range(int(cameras))]
+    names = [f"camera{number}" for number in range(int(count))]
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
         folder = Path(scratch)
-        camera = Camera(film(folder))
+        frames = [list(payloads(frame)) for frame in film(folder)]
+        cameras = {name: Camera(frames) for name in names}
         port = start_broker(stack, folder)
         hook = f'printf "%s %s\\n" "$(date +%s.%N)" "$(cat)" >> {folder}/hook'
         shared = [
@@ -151,18 +167,20 @@ def main(rpca: str = str(ROOT / "build/pipelines/rpca"), cameras: str = "6") -> 
             "--on-event",
             hook,
         ]
-        start = time.time()
         commands = []
-        for name in names:
+        for name, camera in cameras.items():
             own = ["--name", name, "--tracks", f"{folder}/{name}.csv"]
             commands.append(
                 spawn(stack, [rpca, "watch", camera.address, *shared, *own], folder / name)
             )
-        camera.done.wait(2 * LOOPS * LOOP_SECONDS)
+        if not all(camera.done.wait(SECONDS + 20) for camera in cameras.values()):
+            sys.exit("a camera was not watched")
         for command in commands:
+            if command.poll() is not None:
+                sys.exit("a command ended early")
             command.terminate()
         usages = [os.wait4(command.pid, 0)[2] for command in commands]
-        cores = sum(usage.ru_utime + usage.ru_stime for usage in usages) / (time.time() - start)
+        cores = sum(usage.ru_utime + usage.ru_stime for usage in usages) / SECONDS
 
         clips = list(folder.glob("clips/*.mp4"))
         unexamined = sum(unexamined_frames(folder / f"{name}.csv") for name in names)
@@ -173,7 +191,7 @@ def main(rpca: str = str(ROOT / "build/pipelines/rpca"), cameras: str = "6") -> 
         print(f"{unexamined} frames not examined, {unrecorded} missing from clips")
         passed = len(clips) == len(names) * LOOPS and unexamined == unrecorded == 0
         for receiver in "hook", "mqtt":
-            times = delays(folder / receiver, camera.visits)
+            times = delays(folder / receiver, cameras)
             spread = f"median {statistics.median(times):.2f} s, slowest {max(times):.2f} s"
             print(f"{receiver}: {len(times)} alerts, {spread}")
             passed &= len(times) == len(clips) and max(times) < 1
