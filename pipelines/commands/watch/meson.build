@@ -18,6 +18,7 @@ watch_sources = files(
   'record/container.cpp',
   'record/recorder.cpp',
   'record/still.cpp',
+  'record/torn_end.cpp',
   'reporter.cpp',
   'review/catalogue.cpp',
   'watch_command.cpp',

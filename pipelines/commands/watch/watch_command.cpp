@@ -42,19 +42,20 @@ class WatchCommand final : public Command {
   void run() override {
     open();
     failure_.attempt([this] { watch(); });
-    const bool interrupted = stop_requested() && !facts().live;
     failure_.attempt([this] { reporter_->report(feeder_->end_event()); });
     reporter_->finish();
-    const Ending ending = failure_ || interrupted ? Ending::kPartial : Ending::kComplete;
+    const Ending ending = failure_ || interrupted() ? Ending::kPartial : Ending::kComplete;
     failure_.attempt([&] { log_->finish(ending); });
     if (track_log_) failure_.attempt([&] { track_log_->finish(ending); });
     failure_.attempt([this] { feeder_->save_model(); });
     failure_.rethrow();
-    if (interrupted) throw Interrupted(fmt::format("stopped after {} frames", frames_));
+    if (interrupted()) throw Interrupted(fmt::format("stopped after {} frames", frames_));
   }
 
  private:
   [[nodiscard]] const io::InputFacts& facts() const { return feeder_->input().facts(); }
+  /// A signal is how a camera normally ends. For a file it may also come while the last events wait for their reader.
+  [[nodiscard]] bool interrupted() const { return stop_requested() && !facts().live; }
 
   void open() {
     check_settings(settings_);

@@ -22,7 +22,9 @@ std::uintmax_t parse_bytes(const std::string& text) {
   const std::size_t power = unit.empty() ? std::string::npos : std::string_view{"KMGT"}.find(unit.front());
   const std::string rest = unit.empty() ? "" : unit.substr(1);
   const double bytes = number * std::pow(rest == "IB" ? 1024 : 1000, static_cast<double>(power) + 1);
-  if (power == std::string::npos || !(rest.empty() || rest == "B" || rest == "IB") || !(bytes >= 1 && bytes < 1e18)) {
+  const bool has_unit = power != std::string::npos && (rest.empty() || rest == "B" || rest == "IB");
+  const bool in_range = bytes >= 1 && bytes < 1e18;
+  if (!has_unit || !in_range) {
     throw std::invalid_argument(
         fmt::format("--keep-size takes a size with a unit, such as 500M or 20G, not '{}'", text));
   }

@@ -4,6 +4,7 @@
 
 #include <opencv2/core.hpp>
 
+#include "commands/watch/review/catalogue.hpp"
 #include "io/frames/convert.hpp"
 #include "io/read/reader.hpp"
 #include "watch_file.hpp"
@@ -173,6 +174,30 @@ TEST_F(Clips, InAnArchiveAnEventNamesItsFileAndItsClipCrossesTheJoin) {
   EXPECT_EQ(end.at("recordings").size(), 1);
   expect_copy(clip, 40);
   EXPECT_EQ(events_in(shell(RPCA_COMMAND " split in --events -"), "motion-start").at(0).at("file"), "in/2.mp4");
+}
+
+TEST_F(Clips, OneThatBreaksOffAnywherePlaysAfterTheNextStart) {
+  make_video(9, {5});
+  compress("a.mp4", "-c:v libx264 -crf 1 -c:a aac");
+  // The limit stands in for a full disk. Its unit is 512 bytes.
+  shell("ulimit -f 64; " RPCA_COMMAND " watch a.mp4 --record full > /dev/null; [ $? = 1 ]");
+  const fs::path clip = folder / "full/00h00m05s.mp4";
+  const std::string bytes = contents(clip);
+  EXPECT_LT(bytes.size(), 64 * 512);
+  const std::size_t last = bytes.rfind("moof") - 4;
+  ASSERT_GT(occurrences(bytes, "moof"), 3);
+
+  cli::Catalogue catalogue{clip.parent_path(), ""};
+  const cli::Catalogue::Change left_open{{.clip = clip.filename(), .snapshot = ""}};
+  for (const std::size_t torn : {3, 30, 100, 400}) {
+    for (const std::size_t zeros : {0, 20}) {
+      std::ofstream{clip, std::ios::binary} << bytes.substr(0, last + torn) << std::string(zeros, '\0');
+      catalogue.save({&left_open, 1});
+      catalogue.tidy({});
+      ASSERT_EQ(fs::file_size(clip), last) << torn;
+    }
+  }
+  EXPECT_GT(frames_in(clip).size(), 5);
 }
 
 TEST_F(Clips, NothingIsOpenToOtherUsersWhateverTheUmask) {

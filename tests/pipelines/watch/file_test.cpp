@@ -1,5 +1,6 @@
 // `rpca watch` on files, where every time is exact.
 
+#include <csignal>
 #include <fstream>
 
 #include "watch_file.hpp"
@@ -73,6 +74,16 @@ TEST_F(WatchFile, AModelOrAPictureOfTheEmptySceneShowsWhoIsThereFromTheStart) {
     EXPECT_EQ(watch({flag, folder / file}), 0) << err;
     EXPECT_LE(events_in(out, "motion-start").at(0).at("time"), 0.1) << flag << out;
   }
+}
+
+TEST_F(WatchFile, ASignalEndsTheWaitForAReader) {
+  make_video(8, {5});
+  shell("mkfifo pipe");
+  Child rpca{{RPCA_COMMAND, "watch", video, "--events", folder / "pipe", "--record", clips}, folder / "rpca"};
+  ASSERT_TRUE(eventually([&] { return !recordings().empty() && is_complete(recordings()[0]); }));
+  rpca.signal(SIGTERM);
+  EXPECT_EQ(rpca.exit_status(), 128 + SIGTERM);
+  EXPECT_EQ(occurrences(rpca.err(), "did not take the last events"), 1) << rpca.err();
 }
 
 TEST_F(WatchFile, WhatCannotBeWrittenIsAClearError) {

@@ -202,7 +202,12 @@ class Page(unittest.TestCase):
 
     def test_ten_thousand_events_are_counted_filtered_and_drawn_as_needed(self) -> None:
         self.invent(10_000)
+        self.browser.get("about:blank")
+        self.browser.execute_cdp_cmd("Performance.enable", {"timeDomain": "threadTicks"})
         self.open("10,000 events")
+        metrics = self.browser.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
+        busy = next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
+        print(f"Opening 10,000 events took {busy:.2f} s of processor time.")
         self.assertLess(self.run_script("document.querySelectorAll('*').length"), 2000)
         drawn = len(self.texts(".card"))
         self.run_script("scrollTo(0, 1e6)")

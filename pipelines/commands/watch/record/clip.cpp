@@ -10,6 +10,7 @@
 
 #include "cli/console.hpp"
 #include "cli/output_file.hpp"
+#include "commands/watch/record/torn_end.hpp"
 
 namespace rpca::cli {
 
@@ -64,7 +65,12 @@ void Clip::submit(std::function<void()> job, std::size_t bytes) {
   queued_bytes_ += bytes;
   worker_.push([this, job = std::move(job), bytes] {
     if (std::exchange(broken_, true)) return bytes;
-    name_write_errors(path_, job);
+    try {
+      name_write_errors(path_, job);
+    } catch (const std::runtime_error&) {
+      drop_torn_end(path_);
+      throw;
+    }
     broken_ = false;
     return bytes;
   });

@@ -7,18 +7,21 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <charconv>
 #include <cmath>
 #include <ctime>
 #include <fstream>
 #include <map>
 #include <nlohmann/json.hpp>
-#include <sstream>
+#include <ranges>
+#include <system_error>
 #include <vector>
 
 #include "cli/output_file.hpp"
 #include "commands/common/private_file.hpp"
 #include "commands/watch/camera_id.hpp"
+#include "commands/watch/record/torn_end.hpp"
 #include "commands/watch/review/page.hpp"
 
 namespace rpca::cli {
@@ -32,10 +35,13 @@ constexpr std::string_view kSheetCall = "rpcaSheet(";
 constexpr std::string_view kCallEnd = ");\n";
 constexpr std::array kFileKeys{"clip", "snapshot"};
 
+/// Empty if there is no such file. One that cannot be read must not pass for one that is damaged.
 std::string text_of(const fs::path& path) {
-  std::ostringstream text;
-  text << std::ifstream{path, std::ios::binary}.rdbuf();
-  return std::move(text).str();
+  std::ifstream file{path, std::ios::binary};
+  if (!file && errno != ENOENT) {
+    throw std::system_error(errno, std::generic_category(), fmt::format("cannot read '{}'", path.string()));
+  }
+  return {std::istreambuf_iterator<char>{file}, {}};
 }
 
 // In ASCII, so that it does not matter which encoding a web server states.
@@ -52,7 +58,7 @@ Descriptor lock_folder(const fs::path& data) {
 }
 
 /// One of a camera's sheets, events.ID.NUMBER.js.
-struct Sheet {
+struct EntrySheet {
   fs::path path;
   std::optional<Json> entries{};  // once it has been read
   bool changed = false;
@@ -82,9 +88,9 @@ struct Sheet {
 
 std::string sheet_prefix(const std::string& camera) { return "events." + camera_id(camera) + '.'; }
 
-std::map<std::int64_t, Sheet> sheets_of(const fs::path& data, const std::string& camera) {
+std::map<std::int64_t, EntrySheet> sheets_of(const fs::path& data, const std::string& camera) {
   const std::string prefix = sheet_prefix(camera);
-  std::map<std::int64_t, Sheet> sheets;
+  std::map<std::int64_t, EntrySheet> sheets;
   for (const fs::directory_entry& file : fs::directory_iterator{data}) {
     const std::string name = file.path().filename();
     if (!name.starts_with(prefix)) continue;
@@ -140,14 +146,14 @@ Json to_row(const Entry& entry, const std::string& camera, const fs::path& folde
 }
 
 /// The entry that is being changed is nearly always in the last sheet.
-bool replace_row(std::map<std::int64_t, Sheet>& sheets, const std::string& clip, const Json& row) {
-  for (auto sheet = sheets.rbegin(); sheet != sheets.rend(); ++sheet) {
-    Json& entries = sheet->second.read();
+bool replace_row(std::map<std::int64_t, EntrySheet>& sheets, const std::string& clip, const Json& row) {
+  for (auto& [number, sheet] : std::views::reverse(sheets)) {
+    Json& entries = sheet.read();
     const auto old = std::find_if(entries.rbegin(), entries.rend(),
                                   [&](const Json& entry) { return entry.contains("clip") && entry["clip"] == clip; });
     if (old == entries.rend()) continue;
     *old = row;
-    return sheet->second.changed = true;
+    return sheet.changed = true;
   }
   return false;
 }
@@ -173,6 +179,7 @@ std::map<fs::path, std::uintmax_t> own_files(const Json& entry, const fs::path& 
 bool close_if_cut_off(Json& entry, const fs::path& folder) {
   if (!entry.contains("open") || is_being_written(file_of(entry, "clip", folder))) return false;
   for (const auto& [file, bytes] : own_files(entry, folder)) unlink(draft_of(file).c_str());
+  drop_torn_end(file_of(entry, "clip", folder));
   entry.erase("open");
   entry["cut-off"] = true;
   note_sizes(entry, folder);
@@ -186,7 +193,7 @@ Catalogue::Catalogue(fs::path folder, std::string camera)
 
 void Catalogue::save(std::span<const Change> changes) {
   const Descriptor lock = lock_folder(data_);
-  std::map<std::int64_t, Sheet> sheets = sheets_of(data_, camera_);
+  std::map<std::int64_t, EntrySheet> sheets = sheets_of(data_, camera_);
   for (const Change& change : changes) {
     Json row = to_row(change.entry, camera_, folder_);
     if (!change.is_new && replace_row(sheets, change.entry.clip, row)) continue;
@@ -205,12 +212,11 @@ void Catalogue::save(std::span<const Change> changes) {
 void Catalogue::tidy(const Retention& retention) {
   constexpr double kSecondsInADay = 24 * 3600;
   const Descriptor lock = lock_folder(data_);
-  std::map<std::int64_t, Sheet> sheets = sheets_of(data_, camera_);
+  std::map<std::int64_t, EntrySheet> sheets = sheets_of(data_, camera_);
   const double earliest = static_cast<double>(std::time(nullptr)) - retention.days * kSecondsInADay;
   std::uintmax_t total = 0;  // of the entries that are newer
   std::exception_ptr failure;
-  for (auto place = sheets.rbegin(); place != sheets.rend(); ++place) {
-    Sheet& sheet = place->second;
+  for (auto& [number, sheet] : std::views::reverse(sheets)) {
     Json& entries = sheet.read();
     for (std::size_t index = entries.size(); index-- > 0;) {
       Json& entry = entries[index];
@@ -248,7 +254,9 @@ void Catalogue::write_sheet_list() const {
     if (!name.starts_with("events.") || !name.ends_with(".js")) continue;
     list[name] = short_hash(fmt::format("{} {}", file.last_write_time().time_since_epoch().count(), file.file_size()));
   }
-  replace_file(data_ / "sheets.js", as_script("rpcaSheets(", list));
+  const std::string script = as_script("rpcaSheets(", list);
+  if (script == text_of(data_ / "sheets.js")) return;  // so a camera starts, and raises alerts, on a full disk too
+  replace_file(data_ / "sheets.js", script);
   sync_folder(data_);
 }
 
@@ -277,7 +285,7 @@ void keep_catalogue(Catalogue catalogue, const Retention& retention, Outbox<Cata
     }
     if (!batch.empty()) catalogue.save(batch);
     const bool grown = std::ranges::any_of(batch, [](const Catalogue::Change& change) { return !change.entry.open; });
-    if (Clock::now() < next_tidy && !(grown && retention.bytes > 0)) continue;
+    if (Clock::now() < next_tidy && (!grown || retention.bytes == 0)) continue;
     catalogue.tidy(retention);
     next_tidy = Clock::now() + kTidyInterval;
   }
