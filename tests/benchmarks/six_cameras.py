@@ -4,7 +4,7 @@
     tests/benchmarks/six_cameras.py [RPCA [CAMERAS]]
 
 It takes a minute, and exits with 1 if a frame or a visit is lost or an alert takes a second. The
-cameras, the broker and the commands share two cores. All cameras see the visitor at about the same time.
+cameras, the broker and the commands share two cores. All see the visitor at once.
 """
 
 import csv
@@ -139,9 +139,10 @@ def delays(log: Path, cameras: dict[str, Camera]) -> list[float]:
 
 
 def unexamined_frames(tracks: Path) -> int:
-    """Up to the last visit. Rows count the frames that were examined, and times those sent."""
-    rows = list(csv.DictReader(tracks.read_text().splitlines()))
-    return round(float(rows[-1]["time"]) * FPS) + 1 - int(rows[-1]["frame"])
+    """From the first visit to the last. A row's number counts only frames that were examined."""
+    first, *_, last = csv.DictReader(tracks.read_text().splitlines())
+    sent = round((float(last["time"]) - float(first["time"])) * FPS)
+    return sent - (int(last["frame"]) - int(first["frame"]))
 
 
 def unrecorded_frames(clip: Path) -> int:
