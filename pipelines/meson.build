@@ -35,7 +35,7 @@ command_sources = files(
   'commands/decompose/solver_flags.cpp',
   'commands/decompose/table/layout.cpp',
   'commands/decompose/table/numbers.cpp',
-  'commands/decompose/table/sheet.cpp',
+  'commands/decompose/table/spreadsheet.cpp',
   'commands/decompose/table/table_file.cpp',
   'commands/plate/plate_command.cpp',
   'commands/plate/sampler.cpp',

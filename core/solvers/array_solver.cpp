@@ -21,7 +21,7 @@ Matrix as_column(const std::vector<float>& values) {
 }
 
 void widen(AnyMatrix& matrix, double factor) {
-  const Matrix floats = std::get<Matrix>(std::move(matrix));
+  const Matrix floats = std::exchange(std::get<Matrix>(matrix), {});
   auto& doubles = matrix.emplace<BasicMatrix<double>>(floats.rows(), floats.cols());
   std::ranges::transform(floats.values(), doubles.values().begin(), [factor](double value) { return value * factor; });
 }

@@ -15,7 +15,7 @@ using namespace std::string_literals;
 
 /// The numbers that are found, with | after each row, or else the complaint.
 std::string found_in(const std::string& text, const TableHints& hints = {}) try {
-  const TableLayout layout = find_layout(Sheet{text}, hints);
+  const TableLayout layout = find_layout(Spreadsheet{text}, hints);
   std::string found;
   for (std::size_t i = 0; i < layout.values.size(); ++i) {
     found += fmt::format("{}{}", layout.values[i], (i + 1) % layout.columns.size() == 0 ? "|" : " ");
@@ -97,7 +97,7 @@ TEST(Table, AnyTextGivesAWholeMatrixOrAComplaint) {
     std::string text = whole.substr(random() % 12, 1 + random() % 60);
     for (int i = 0; i < round % 6; ++i) text[random() % text.size()] = alphabet[random() % alphabet.size()];
     try {
-      const TableLayout layout = find_layout(Sheet{text}, {});
+      const TableLayout layout = find_layout(Spreadsheet{text}, {});
       ASSERT_FALSE(layout.values.empty()) << text;
       ASSERT_EQ(layout.values.size(), layout.rows.size() * layout.columns.size()) << text;
       ++read;

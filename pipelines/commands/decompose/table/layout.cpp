@@ -41,9 +41,9 @@ Order order_of(const std::vector<double>& values) {
 
 class LayoutFinder {
  public:
-  LayoutFinder(const Sheet& sheet, const TableHints& hints) : sheet_{sheet}, hints_{hints} {
+  LayoutFinder(const Spreadsheet& sheet, const TableHints& hints) : sheet_{sheet}, hints_{hints} {
     layout_.decimal = hints.decimal != 0 ? hints.decimal : find_decimal_mark(sheet);
-    for (const Sheet::Row& row : sheet.rows()) {
+    for (const Spreadsheet::Row& row : sheet.rows()) {
       std::vector<CellValue>& values = cells_.emplace_back();
       const bool is_comment = row.cells[0].starts_with("# ");
       if (is_comment || std::cmp_less_equal(row.line, hints.header_lines)) continue;
@@ -136,7 +136,7 @@ class LayoutFinder {
 
   [[nodiscard]] bool repeats_an_earlier_row(std::size_t row, std::size_t end) const {
     const auto rows = sheet_.rows();
-    return std::ranges::count(rows.first(end), rows[row].cells, &Sheet::Row::cells) > 0;
+    return std::ranges::count(rows.first(end), rows[row].cells, &Spreadsheet::Row::cells) > 0;
   }
 
   /// Under a header, dashes stand for no unit.
@@ -215,7 +215,7 @@ class LayoutFinder {
     }
     const bool corner_is_odd = may_have_header && layout_.columns.front() == 0 &&
                                (corner == CellKind::kText || (corner == CellKind::kBlank && down != Order::kNone));
-    if (may_have_labels && (down == Order::kLabels || corner_is_odd) && !(corner_is_odd && down == Order::kNone)) {
+    if (down == Order::kLabels || (down == Order::kDoubtful && corner_is_odd)) {
       layout_.columns.erase(layout_.columns.begin());
     } else if (down == Order::kDoubtful) {
       throw std::invalid_argument(
@@ -255,7 +255,7 @@ class LayoutFinder {
     }
   }
 
-  const Sheet& sheet_;
+  const Spreadsheet& sheet_;
   const TableHints& hints_;
   std::vector<std::vector<CellValue>> cells_;  // of each row; none for a comment or a line of the given header
   std::size_t width_ = 0;
@@ -265,7 +265,7 @@ class LayoutFinder {
 
 }  // namespace
 
-TableLayout find_layout(const Sheet& sheet, const TableHints& hints) { return LayoutFinder{sheet, hints}.run(); }
+TableLayout find_layout(const Spreadsheet& sheet, const TableHints& hints) { return LayoutFinder{sheet, hints}.run(); }
 
 std::string column_name(std::size_t column) {
   constexpr std::size_t kLetters = 26;

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "commands/decompose/table/sheet.hpp"
+#include "commands/decompose/table/spreadsheet.hpp"
 
 namespace rpca::cli {
 
@@ -26,7 +26,7 @@ struct TableLayout {
 };
 
 /// Throws std::invalid_argument naming the line, the value and the remedy for what is wrong or may be read two ways.
-[[nodiscard]] TableLayout find_layout(const Sheet& sheet, const TableHints& hints);
+[[nodiscard]] TableLayout find_layout(const Spreadsheet& sheet, const TableHints& hints);
 
 /// As a spreadsheet has it: A, B, ... AA.
 [[nodiscard]] std::string column_name(std::size_t column);

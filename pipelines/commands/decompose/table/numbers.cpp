@@ -115,7 +115,7 @@ CellValue read_value(std::string_view cell, char decimal) {
   return {means_missing(cell) ? CellKind::kMissing : CellKind::kText, kNone};
 }
 
-char find_decimal_mark(const Sheet& sheet) {
+char find_decimal_mark(const Spreadsheet& sheet) {
   constexpr int kEnoughVotes = 1000;
   int for_point = 0;
   int for_comma = 0;
@@ -123,7 +123,7 @@ char find_decimal_mark(const Sheet& sheet) {
   std::string_view doubtful;
   std::size_t doubtful_line = 0;
   std::size_t whole_numbers = 0;
-  for (const Sheet::Row& row : sheet.rows()) {
+  for (const Spreadsheet::Row& row : sheet.rows()) {
     if (for_point + for_comma > kEnoughVotes) break;
     for (const std::string_view& cell : row.cells) {
       const CellValue by_point = read_value(cell, '.');

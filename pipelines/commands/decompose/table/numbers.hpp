@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-#include "commands/decompose/table/sheet.hpp"
+#include "commands/decompose/table/spreadsheet.hpp"
 
 // Numbers as spreadsheets show them.
 namespace rpca::cli {
@@ -26,7 +26,7 @@ struct CellValue {
 [[nodiscard]] CellValue read_value(std::string_view cell, char decimal);
 
 /// Throws std::invalid_argument, naming a cell, if the sheet leaves it open.
-[[nodiscard]] char find_decimal_mark(const Sheet& sheet);
+[[nodiscard]] char find_decimal_mark(const Spreadsheet& sheet);
 
 /// In any case of ASCII. `words` are in lower case.
 [[nodiscard]] bool is_one_of(std::string_view text, std::span<const std::string_view> words);

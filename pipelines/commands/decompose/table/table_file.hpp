@@ -32,7 +32,7 @@ class TableFile {
   void write(const AnyMatrix& matrix, bool transposed, OutputFile& file) const;
 
  private:
-  std::optional<Sheet> sheet_;
+  std::optional<Spreadsheet> sheet_;
   TableLayout layout_;
 };
 

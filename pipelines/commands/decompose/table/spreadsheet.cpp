@@ -1,4 +1,4 @@
-#include "commands/decompose/table/sheet.hpp"
+#include "commands/decompose/table/spreadsheet.hpp"
 
 #include <fmt/core.h>
 #include <iconv.h>
@@ -51,7 +51,7 @@ char find_delimiter(std::string_view text) {
 
 }  // namespace
 
-Sheet::Sheet(std::string bytes) : text_{std::move(bytes)} {
+Spreadsheet::Spreadsheet(std::string bytes) : text_{std::move(bytes)} {
   if (text_.starts_with("\xff\xfe") || text_.starts_with("\xfe\xff")) text_ = from_utf16(std::move(text_));
   if (text_.find('\0') != std::string::npos) {
     throw std::invalid_argument("it is not text; save it from the spreadsheet as CSV");
@@ -73,7 +73,7 @@ Sheet::Sheet(std::string bytes) : text_{std::move(bytes)} {
   while (at_ < text_.size()) rows_.push_back(read_row());
 }
 
-Sheet::Row Sheet::read_row() {
+Spreadsheet::Row Spreadsheet::read_row() {
   Row row{line_};
   if (!rows_.empty()) row.cells.reserve(rows_.back().cells.size());
   for (;; ++at_) {
@@ -86,7 +86,7 @@ Sheet::Row Sheet::read_row() {
   }
 }
 
-std::string_view Sheet::read_cell() {
+std::string_view Spreadsheet::read_cell() {
   const std::size_t before_spaces = at_;
   skip_spaces();
   if (at_ < text_.size() && text_[at_] == '"') return read_quoted();
@@ -96,7 +96,7 @@ std::string_view Sheet::read_cell() {
 }
 
 // The text is written over its own escaped form, which is never shorter.
-std::string_view Sheet::read_quoted() {
+std::string_view Spreadsheet::read_quoted() {
   const std::size_t line = line_;
   const std::size_t first = at_++;
   std::size_t end = first;
@@ -114,9 +114,9 @@ std::string_view Sheet::read_quoted() {
   return {&text_[first], end - first};
 }
 
-void Sheet::skip_spaces() { at_ = std::min(text_.find_first_not_of(' ', at_), text_.size()); }
+void Spreadsheet::skip_spaces() { at_ = std::min(text_.find_first_not_of(' ', at_), text_.size()); }
 
-bool Sheet::take_line_end() {
+bool Spreadsheet::take_line_end() {
   const std::size_t before = at_;
   if (text_[at_] == '\r') ++at_;
   if (text_[at_] == '\n') ++at_;

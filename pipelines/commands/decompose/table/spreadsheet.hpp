@@ -10,7 +10,7 @@ namespace rpca::cli {
 
 /// The cells of delimited text, as RFC 4180 and spreadsheets have it. Labels are bytes, so any encoding that extends
 /// ASCII comes out as it went in.
-class Sheet {
+class Spreadsheet {
  public:
   struct Row {
     std::size_t line = 0;  ///< in the file, from 1
@@ -18,10 +18,10 @@ class Sheet {
   };
 
   /// Throws std::invalid_argument saying why `bytes` are no such text.
-  explicit Sheet(std::string bytes);
-  Sheet(const Sheet&) = delete;
-  Sheet& operator=(const Sheet&) = delete;
-  ~Sheet() = default;
+  explicit Spreadsheet(std::string bytes);
+  Spreadsheet(const Spreadsheet&) = delete;
+  Spreadsheet& operator=(const Spreadsheet&) = delete;
+  ~Spreadsheet() = default;
 
   [[nodiscard]] std::span<const Row> rows() const { return rows_; }
   /// A space stands for any run of them.
