@@ -11,74 +11,85 @@ HWY_BEFORE_NAMESPACE();
 namespace rpca::kernels::HWY_NAMESPACE {
 namespace {
 
-using std::int32_t;
 using std::size_t;
 using std::uint16_t;
 using std::uint8_t;
 
-// The weights of the taps around a place that lies `part` of the way from one element to the next.
-template <int kTaps, class D>
-HWY_INLINE std::array<hn::Vec<D>, kTaps> weights(D d, hn::Vec<D> part) {
-  const auto one = hn::Set(d, 1);
-  const auto rest = hn::Sub(one, part);
-  if constexpr (kTaps == 2) {
-    return {rest, part};
-  } else {
-    constexpr float kA = -0.75F;
-    const auto both = hn::Mul(hn::Mul(part, rest), hn::Set(d, kA));
-    const auto near = [&](auto t) HWY_ATTR {
-      return hn::MulAdd(hn::MulSub(t, hn::Set(d, kA + 2), hn::Set(d, kA + 3)), hn::Mul(t, t), one);
-    };
-    return {hn::Mul(both, rest), near(part), near(rest), hn::Mul(both, part)};
-  }
+// The value at `part` of the way between the two middle taps.
+template <class D, class V>
+HWY_INLINE V between(D /*d*/, const std::array<V, 2>& taps, V part) {
+  return hn::MulAdd(hn::Sub(taps[1], taps[0]), part, taps[0]);
 }
 
-// One gather of 32 bits brings all the taps of a row of bytes, or two of a row of words.
-template <class T, int kTaps>
-void warp_row(const WarpRow& given, size_t count, void* out) {
-  const WarpRow row = given;
-  constexpr int kBits = 8 * sizeof(T);
-  constexpr int kInGather = 32 / kBits;
-  constexpr int kBefore = kTaps / 2 - 1;
-  const T* first_tap = static_cast<const T*>(row.source) + (kWarpMargin - kBefore) * (row.stride + 1);
-  for_overlapping_vectors<float>(count, [&](auto d, size_t i) HWY_ATTR {
-    const hn::RebindToSigned<decltype(d)> ints;
-    const auto index = hn::Add(hn::Iota(d, 0), hn::Set(d, static_cast<float>(i)));
-    const auto along = [&](int axis) HWY_ATTR {
-      return hn::MulAdd(index, hn::Set(d, row.step[axis]), hn::Set(d, row.start[axis]));
-    };
-    constexpr float kHorizon = 1e-3F;
-    const auto scale = hn::Div(hn::Set(d, 1), hn::Max(along(2), hn::Set(d, kHorizon)));
-    const auto place = [&](int axis, int length) HWY_ATTR {
-      return hn::Clamp(hn::Mul(along(axis), scale), hn::Zero(d), hn::Set(d, static_cast<float>(length - 1)));
-    };
-    const auto x = place(0, row.width);
-    const auto y = place(1, row.height);
-    const auto column = hn::ConvertTo(ints, x);
-    const auto line = hn::ConvertTo(ints, y);
-    const auto across = weights<kTaps>(d, hn::Sub(x, hn::ConvertTo(d, column)));
-    const auto down = weights<kTaps>(d, hn::Sub(y, hn::ConvertTo(d, line)));
-    const auto offset = hn::ShiftLeft<sizeof(T) - 1>(hn::Add(hn::Mul(line, hn::Set(ints, row.stride)), column));
+template <class D, class V>
+HWY_INLINE V between(D d, const std::array<V, 4>& taps, V part) {
+  // Hermite's form, with each middle tap's slope taken from its neighbours.
+  const V sharpness = hn::Set(d, 0.75F);
+  const V rise = hn::Sub(taps[2], taps[1]);
+  const V first = hn::MulSub(hn::Sub(taps[2], taps[0]), sharpness, rise);
+  const V second = hn::MulSub(hn::Sub(taps[3], taps[1]), sharpness, rise);
+  const V bulge = hn::NegMulAdd(hn::Add(first, second), part, first);
+  return hn::MulAdd(hn::MulAdd(bulge, hn::Sub(hn::Set(d, 1), part), rise), part, taps[1]);
+}
 
-    auto sum = hn::Zero(d);
+// Each lane's value at its own `place`, which rises or falls from the first lane to the last. read(n) gives the lanes'
+// values at the whole place n.
+template <size_t kTaps, class D, class Read>
+HWY_INLINE hn::Vec<D> interpolate(D d, hn::Vec<D> place, const Read& read) {
+  constexpr int kBefore = kTaps / 2 - 1;
+  const auto floor = hn::Floor(place);
+  HWY_ALIGN std::array<float, hn::MaxLanes(D{})> floors;
+  hn::StoreU(floor, d, floors.data());
+  const auto least = static_cast<int>(HWY_MIN(floors[0], floors[hn::Lanes(d) - 1]));
+  const auto most = static_cast<int>(HWY_MAX(floors[0], floors[hn::Lanes(d) - 1]));
+
+  std::array<hn::Vec<D>, kTaps> taps;
 #pragma GCC unroll 4
-    for (int j = 0; j < kTaps; ++j) {
-      auto row_sum = hn::Zero(d);
-      auto taps = hn::Zero(ints);
+  for (size_t k = 0; k < kTaps; ++k) taps[k] = read(least + static_cast<int>(k) - kBefore);
+  auto start = hn::Set(d, static_cast<float>(least));
+  for (int next = least + 1; next <= most; ++next) {
+    const auto further = hn::Ge(place, hn::Set(d, static_cast<float>(next)));
+    start = hn::IfThenElse(further, hn::Set(d, static_cast<float>(next)), start);
 #pragma GCC unroll 4
-      for (int k = 0; k < kTaps; ++k) {
-        const auto* from = reinterpret_cast<const int32_t*>(first_tap + j * row.stride + k);
-        taps = k % kInGather == 0 ? hn::GatherOffset(ints, from, offset) : hn::ShiftRight<kBits>(taps);
-        row_sum = hn::MulAdd(hn::ConvertTo(d, hn::And(taps, hn::Set(ints, (1 << kBits) - 1))), across[k], row_sum);
-      }
-      sum = hn::MulAdd(row_sum, down[j], sum);
-    }
-    store(d, hn::Min(sum, hn::Set(d, row.peak)), static_cast<T*>(out) + i);
+    for (size_t k = 0; k + 1 < kTaps; ++k) taps[k] = hn::IfThenElse(further, taps[k + 1], taps[k]);
+    taps[kTaps - 1] = hn::IfThenElse(further, read(next + static_cast<int>(kTaps) - 1 - kBefore), taps[kTaps - 1]);
+  }
+  return between(d, taps, hn::Sub(place, start));
+}
+
+template <class T, size_t kTaps>
+void down(const Slant& given, size_t count, float* out) {
+  const Slant slant = given;
+  for_overlapping_vectors<float>(count, [&](auto d, size_t i) HWY_ATTR {
+    const auto column = hn::Add(hn::Iota(d, 0), hn::Set(d, static_cast<float>(i)));
+    const auto y = hn::Clamp(hn::MulAdd(column, hn::Set(d, slant.slope), hn::Set(d, slant.y)), hn::Zero(d),
+                             hn::Set(d, static_cast<float>(slant.height - 1)));
+    const auto read = [&](int row) HWY_ATTR {
+      const uint8_t* from = slant.first_column + HWY_MIN(HWY_MAX(row, 0), slant.height - 1) * slant.stride;
+      return load(d, reinterpret_cast<const T*>(from) + i);
+    };
+    store(d, interpolate<kTaps>(d, y, read), out + i);
   });
 }
 
-constexpr WarpKernels kWarpKernels{{warp_row<uint8_t, 2>, warp_row<uint16_t, 2>},
-                                   {warp_row<uint8_t, 4>, warp_row<uint16_t, 4>}};
+template <class T, size_t kTaps>
+void along(const float* row, const Walk& given, size_t count, void* out) {
+  const Walk walk = given;
+  for_overlapping_vectors<float>(count, [&](auto d, size_t i) HWY_ATTR {
+    const auto index = hn::Add(hn::Iota(d, 0), hn::Set(d, static_cast<float>(i)));
+    const auto x = hn::Div(hn::MulAdd(index, hn::Set(d, walk.x_step), hn::Set(d, walk.x)),
+                           hn::MulAdd(index, hn::Set(d, walk.w_step), hn::Set(d, walk.w)));
+    const auto value =
+        interpolate<kTaps>(d, hn::Sub(x, hn::Iota(d, 0)), [&](int first) HWY_ATTR { return load(d, row + first); });
+    store(d, hn::Min(value, hn::Set(d, walk.peak)), static_cast<T*>(out) + i);
+  });
+}
+
+template <class T, size_t kTaps>
+constexpr WarpKernels::Passes kPasses{down<T, kTaps>, along<T, kTaps>};
+
+constexpr WarpKernels kWarpKernels{{kPasses<uint8_t, 2>, kPasses<uint16_t, 2>},
+                                   {kPasses<uint8_t, 4>, kPasses<uint16_t, 4>}};
 
 }  // namespace
 

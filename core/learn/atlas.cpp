@@ -9,14 +9,17 @@
 namespace rpca {
 namespace {
 
-// From the cells of one ground to those of another. None if that has turned away, or is too coarse or too fine.
+// From the cells of one ground to those of another. None if that has turned away, is rolled far, or is too coarse or
+// too fine.
 std::optional<Homography> cell_map(const Ground& from, const Ground& to, int cell) {
   constexpr double kMostZoom = 2.5;
   const Homography map = (to.to_scene.inverse() * from.to_scene).scaled(1.0 / cell);
   for (const cv::Point2d corner : Homography{}.corners_of(box_of(from.unknown.size()))) {
     if (const double zoom = map.zoom_at(corner); zoom > kMostZoom || zoom < 1 / kMostZoom) return {};
   }
-  return map;
+  constexpr double kMostRoll = 0.5;
+  const cv::Point2d along = map({1, 0}) - map({0, 0});
+  return std::abs(std::atan2(along.y, along.x)) < kMostRoll ? std::optional{map} : std::nullopt;
 }
 
 cv::Point cell_at(const Homography& map, cv::Point cell) {

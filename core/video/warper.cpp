@@ -10,8 +10,6 @@
 namespace rpca {
 namespace {
 
-using kernels::kWarpMargin;
-
 // With a constant step, these loops vectorise.
 template <class Copy>
 void with_step(int step, const Copy& copy) {
@@ -26,11 +24,7 @@ void with_step(int step, const Copy& copy) {
 }
 
 // Only formats of bytes interleave their components.
-void unpack_row(const std::uint8_t* from, int step, int count, int bytes, std::uint8_t* __restrict to) {
-  if (step == 1) {
-    std::memcpy(to, from, static_cast<std::size_t>(count) * bytes);
-    return;
-  }
+void unpack_row(const std::uint8_t* from, int step, int count, std::uint8_t* __restrict to) {
   with_step(step, [&](auto fixed) {
     for (std::ptrdiff_t i = 0; i < count; ++i) to[i] = from[i * fixed];
   });
@@ -42,35 +36,81 @@ void pack_row(const std::uint8_t* from, int step, int count, std::uint8_t* __res
   });
 }
 
-// Copies a plane into `padded`, a row at a time through copy(y, to), and repeats its edges.
-template <class Copy>
-kernels::WarpRow pad(cv::Size size, int bytes, std::vector<std::uint8_t>& padded, const Copy& copy) {
-  const int stride = size.width + 2 * kWarpMargin;
-  const int rows = size.height + 2 * kWarpMargin;
-  const std::size_t row_bytes = static_cast<std::size_t>(stride) * bytes;
-  padded.resize(std::max(padded.size(), row_bytes * rows + kernels::kRowSlack));
-  for_each_band(rows, row_bytes, [&](int first, int end) {
-    for (int y = first; y < end; ++y) {
-      std::uint8_t* left = &padded[y * row_bytes] + kWarpMargin * bytes;
-      std::uint8_t* right = left + (size.width - 1) * bytes;
-      copy(std::clamp(y - kWarpMargin, 0, size.height - 1), left);
-      for (int i = 1; i <= kWarpMargin; ++i) {
-        std::memcpy(left - i * bytes, left, bytes);
-        std::memcpy(right + i * bytes, right, bytes);
-      }
-    }
-  });
-  return {.source = padded.data(), .stride = stride, .width = size.width, .height = size.height};
-}
+// Reads one plane of elements along the lines that a map makes of another's rows.
+class LineReader {
+ public:
+  struct Plane {
+    const std::uint8_t* first = nullptr;
+    std::ptrdiff_t stride = 0;
+    cv::Size size;
+    int bits = 8;
+  };
 
-void aim(const Homography& map, cv::Point first, kernels::WarpRow& row) {
-  const cv::Matx33d to_index = (Homography::shift({-0.5, -0.5}) * map).matrix;
-  const cv::Vec3d start = to_index * cv::Vec3d{first.x + 0.5, first.y + 0.5, 1};
-  for (int axis = 0; axis < 3; ++axis) {
-    row.start[axis] = static_cast<float>(start[axis]);
-    row.step[axis] = static_cast<float>(to_index(axis, 0));
+  LineReader(const Plane& plane, const Homography& map, bool cubic)
+      : plane_{plane},
+        bytes_{plane.bits > 8 ? 2 : 1},
+        passes_{(cubic ? kernels::warp().cubic : kernels::warp().linear)[bytes_ - 1]},
+        to_index_{(Homography::shift({-0.5, -0.5}) * map * Homography::shift({0.5, 0.5})).matrix},
+        crossings_(plane.size.width + 2 * kernels::Walk::kSlack) {}
+
+  void read(cv::Point first, int count, std::uint8_t* out) {
+    const cv::Vec3d start = to_index_ * cv::Vec3d{1.0 * first.x, 1.0 * first.y, 1};
+    const cv::Vec3d step{to_index_(0, 0), to_index_(1, 0), to_index_(2, 0)};
+    const auto x_at = [&](int i) { return (start[0] + i * step[0]) / (start[2] + i * step[2]); };
+    // Those elements lie in front of the camera, between the first column and the last, and not too far apart.
+    const double onward = step[0] * start[2] - start[0] * step[2];
+    const int right = plane_.size.width - 1;
+    cv::Range inside{0, onward > 0 ? count : 0};
+    const auto keep_positive = [&](double at_first, double rise) {
+      const double zero = rise == 0 ? 0 : std::clamp(-at_first / rise, -1.0, 1.0 * count);
+      if (rise > 0) inside.start = std::max(inside.start, cvCeil(zero));
+      if (rise < 0 || (rise == 0 && at_first < 0)) inside.end = std::min(inside.end, rise == 0 ? 0 : cvFloor(zero) + 1);
+    };
+    keep_positive(start[0], step[0]);
+    keep_positive(right * start[2] - start[0], right * step[2] - step[0]);
+    keep_positive(start[2] - std::sqrt(std::abs(onward) / kernels::Walk::kLongestStep), step[2]);
+    if (inside.start >= inside.end) {
+      std::memset(out, 0, static_cast<std::size_t>(count) * bytes_);
+      return;
+    }
+
+    const int left_column = std::max(cvFloor(x_at(inside.start)) - 2, 0);
+    const int columns = std::min(cvFloor(x_at(inside.end - 1)) + 3, right) + 1 - left_column;
+    const cv::Vec3d line = start.cross(step);
+    const double slope = -line[0] / line[1];
+    float* row = &crossings_[kernels::Walk::kSlack];
+    passes_.down({plane_.first + left_column * bytes_, plane_.stride, plane_.size.height,
+                  static_cast<float>(slope * left_column - line[2] / line[1]), static_cast<float>(slope)},
+                 columns, row);
+    row[-2] = row[-1] = row[0];
+    row[columns + 1] = row[columns] = row[columns - 1];
+
+    const cv::Vec3d from = start + inside.start * step;
+    const auto narrow = [](double value) { return static_cast<float>(value); };
+    passes_.along(row,
+                  {narrow(from[0] - left_column * from[2]), narrow(step[0] - left_column * step[2]), narrow(from[2]),
+                   narrow(step[2]), static_cast<float>((1 << plane_.bits) - 1)},
+                  inside.size(), out + inside.start * bytes_);
+    repeat_element(out, inside.start, {0, inside.start});
+    repeat_element(out, inside.end - 1, {inside.end, count});
   }
-}
+
+ private:
+  void repeat_element(std::uint8_t* row, int element, cv::Range over) const {
+    if (bytes_ == 1) {
+      std::fill(row + over.start, row + over.end, row[element]);
+      return;
+    }
+    auto* words = reinterpret_cast<std::uint16_t*>(row);
+    std::fill(words + over.start, words + over.end, words[element]);
+  }
+
+  Plane plane_;
+  int bytes_;
+  kernels::WarpKernels::Passes passes_;
+  cv::Matx33d to_index_;
+  std::vector<float> crossings_;
+};
 
 }  // namespace
 
@@ -84,23 +124,27 @@ void Warper::warp(const VideoFormat& format, ConstFrameView from, const Homograp
       return cv::Point{(place.x + unit.x - 1) / unit.x, (place.y + unit.y - 1) / unit.y};
     };
     const cv::Size size{rounded_up(size_of(format))};
-    kernels::WarpRow source = pad(size, bytes, padded_, [&](int y, std::uint8_t* row) {
-      unpack_row(from.row(component.plane, y) + component.offset, component.step, size.width, bytes, row);
-    });
-    source.peak = static_cast<float>((1 << pixel.bits) - 1);
+    LineReader::Plane plane{from.planes[component.plane], from.strides[component.plane], size, pixel.bits};
+    if (component.step > 1) {
+      unpacked_.create(size);
+      for_each_band(size.height, size.width, [&](int first, int end) {
+        for (int y = first; y < end; ++y) {
+          unpack_row(from.row(component.plane, y) + component.offset, component.step, size.width, unpacked_[y]);
+        }
+      });
+      plane = {unpacked_.data, static_cast<std::ptrdiff_t>(unpacked_.step), size};
+    }
 
     const bool cubic = interpolation == Interpolation::kCubic && unit == cv::Point{1, 1};
-    const auto kernel = (cubic ? kernels::warp().cubic : kernels::warp().linear)[bytes - 1];
     const Homography own = Homography::scale(1.0 / unit.x, 1.0 / unit.y) * map * Homography::scale(unit.x, unit.y);
     const cv::Rect part{cv::Point{area.x / unit.x, area.y / unit.y}, rounded_up(area.br())};
-    constexpr std::size_t kCostOfElement = 16;
+    constexpr std::size_t kCostOfElement = 8;
     for_each_band(part.height, kCostOfElement * part.width, [&](int first, int end) {
       std::vector<std::uint8_t> apart = scratch_row(part.width);
-      kernels::WarpRow row = source;
+      LineReader reader{plane, own, cubic};
       for (int y = part.y + first; y < part.y + end; ++y) {
         std::uint8_t* out = to.row(component.plane, y) + component.offset + part.x * component.step * bytes;
-        aim(own, {part.x, y}, row);
-        kernel(row, part.width, component.step == 1 ? out : apart.data());
+        reader.read({part.x, y}, part.width, component.step == 1 ? out : apart.data());
         if (component.step > 1) pack_row(apart.data(), component.step, part.width, out);
       }
     });
@@ -113,19 +157,20 @@ void Warper::warp(const VideoFormat& format, ConstFrameView from, const Homograp
 
 BitMask warp_mask(const BitMask& from, const Homography& map, cv::Size size) {
   // A clear border keeps what is set at an edge from repeating.
-  const cv::Size framed = from.size() + cv::Size{2, 2};
-  std::vector<std::uint8_t> padded;
-  kernels::WarpRow row = pad(framed, 1, padded, [&](int y, std::uint8_t* to) {
-    std::memset(to, 0, framed.width);
-    if (y == 0 || y > from.size().height || !from.any_in_row(y - 1)) return;
-    from.for_each_run(y - 1, true, [&](int first, int end) { std::memset(to + 1 + first, UINT8_MAX, end - first); });
-  });
-  row.peak = UINT8_MAX;
+  constexpr int kBorder = 2;
+  cv::Mat1b framed(from.size() + cv::Size{2 * kBorder, 2 * kBorder}, 0);
+  for (int y = 0; y < from.size().height; ++y) {
+    from.for_each_run(y, true, [&](int first, int end) {
+      std::memset(&framed(y + kBorder, first + kBorder), UINT8_MAX, end - first);
+    });
+  }
+  LineReader reader{{framed.data, static_cast<std::ptrdiff_t>(framed.step), framed.size()},
+                    Homography::shift({kBorder, kBorder}) * map,
+                    false};
   BitMask warped{size};
   std::vector<std::uint8_t> bytes = scratch_row(size.width);
   for (int y = 0; y < size.height; ++y) {
-    aim(Homography::shift({1, 1}) * map, {0, y}, row);
-    kernels::warp().linear[0](row, size.width, bytes.data());
+    reader.read({0, y}, size.width, bytes.data());
     warped.set_row(y, bytes.data(), UINT8_MAX / 2 + 1);
   }
   return warped;

@@ -10,7 +10,8 @@ namespace rpca {
 
 enum class Interpolation : std::uint8_t { kLinear, kCubic };
 
-/// Draws a frame of any pixel format as another camera would see it. Beyond its edges, their pixels repeat.
+/// Draws a frame of any pixel format as another camera would see it. Beyond its edges, nearby pixels repeat.
+/// The two may be rolled against each other by up to about 30 degrees; rows that run backwards come out as zeros.
 class Warper {
  public:
   /// Fills `area` of `to`, which has the pixel format of `from`. `map` takes places of `to` to those of `from`.
@@ -19,7 +20,7 @@ class Warper {
             Interpolation interpolation);
 
  private:
-  std::vector<std::uint8_t> padded_;
+  cv::Mat1b unpacked_;
 };
 
 /// A mask of `size` whose cells are set where `map` takes them onto set ones of `from`.

@@ -30,25 +30,29 @@ cv::Size size_in(const Frame& frame, const Component& component) {
           squares_of(size_of(frame.format()), 1 << component.shift_y).height};
 }
 
-double plain_warp(const Frame& from, const Component& component, cv::Point2d place, bool cubic) {
+// Reads at `place`, on a line that rises by `slope` in each column.
+double plain_warp(const Frame& from, const Component& component, cv::Point2d place, double slope, bool cubic) {
   const cv::Size size = size_in(from, component);
-  place = {std::clamp(place.x - 0.5, 0.0, size.width - 1.0), std::clamp(place.y - 0.5, 0.0, size.height - 1.0)};
+  place -= cv::Point2d{0.5, 0.5};
   const auto weight = [&](double distance) {
     const double t = std::abs(distance);
     if (!cubic) return std::max(1 - t, 0.0);
     return t < 1 ? (1.25 * t - 2.25) * t * t + 1 : -0.75 * (t - 1) * (t - 2) * (t - 2);
   };
   double sum = 0;
-  for (int y = cvFloor(place.y) - 1; y <= cvFloor(place.y) + 2; ++y) {
-    for (int x = cvFloor(place.x) - 1; x <= cvFloor(place.x) + 2; ++x) {
-      const cv::Point at{std::clamp(x, 0, size.width - 1), std::clamp(y, 0, size.height - 1)};
-      sum += weight(x - place.x) * weight(y - place.y) * element_at(from, component, at);
+  for (int x = cvFloor(place.x) - 1; x <= cvFloor(place.x) + 2; ++x) {
+    const int column = std::clamp(x, 0, size.width - 1);
+    const double height = std::clamp(place.y + slope * (column - place.x), 0.0, size.height - 1.0);
+    for (int y = cvFloor(height) - 1; y <= cvFloor(height) + 2; ++y) {
+      sum += weight(x - place.x) * weight(y - height) *
+             element_at(from, component, {column, std::clamp(y, 0, size.height - 1)});
     }
   }
   return std::clamp(sum, 0.0, (1 << from.format().pixel->bits) - 1.0);
 }
 
 TEST_P(WarpKernel, EveryFormatMatchesAPlainWarp) {
+  int compared = 0;
   for (bool cubic = false; const PixelFormat& pixel : pixel_formats()) {
     cubic = !cubic;
     Frame from{{&pixel, 37, 22}};
@@ -66,12 +70,32 @@ TEST_P(WarpKernel, EveryFormatMatchesAPlainWarp) {
       const cv::Size size = size_in(to, component);
       for (int i = 0; i < size.area(); ++i) {
         const cv::Point at{i % size.width, i / size.width};
-        const cv::Point2d place = (to_pixels.inverse() * map * to_pixels)({at.x + 0.5, at.y + 0.5});
-        ASSERT_NEAR(element_at(to, component, at), plain_warp(from, component, place, cubic && component.shift_x == 0),
+        const Homography own = to_pixels.inverse() * map * to_pixels;
+        const cv::Point2d place = own({at.x + 0.5, at.y + 0.5});
+        if (place.x < 0.51 || place.x > size_in(from, component).width - 0.51) continue;
+        const cv::Point2d along = own({at.x + 1.5, at.y + 0.5}) - place;
+        ++compared;
+        ASSERT_NEAR(element_at(to, component, at),
+                    plain_warp(from, component, place, along.y / along.x, cubic && component.shift_x == 0),
                     pixel.bits > 10 ? 2 : 0.55)
             << pixel.name << " " << at;
       }
     }
+  }
+  EXPECT_GT(compared, 3000);
+}
+
+// Under ASan, this is what shows that nothing is read out of bounds.
+TEST_P(WarpKernel, AnyMapGivesOnlyTheSourcesLevelOrZero) {
+  Frame from{{&pixel_format("GRAY8"), 50, 30}};
+  plane_of(from) = 77;
+  Frame to{from.format()};
+  for (int trial = 0; trial < 300; ++trial) {
+    Homography map;
+    cv::RNG some{random()};
+    for (double& value : map.matrix.val) value += some.gaussian(std::pow(10, some.uniform(-3, 2)));
+    Warper{}.warp(from.format(), from.view(), map, {0, 0, 50, 30}, to.view(), Interpolation::kCubic);
+    ASSERT_EQ(cv::countNonZero((plane_of(to) != 77) & (plane_of(to) != 0)), 0) << trial;
   }
 }
 
