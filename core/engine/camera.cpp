@@ -250,7 +250,7 @@ Registration& Camera::place(ConstFrameView frame, const BitMask& zones) {
   const cv::Rect bounds = to_cells.bounds_of(box_of(frame_size()));
   const cv::Rect area{(bounds.tl() - cv::Point{kRim, kRim}) * cell, (bounds.br() + cv::Point{kRim, kRim}) * cell};
   gear_->warper.warp(context_.format, frame, pose_->inverse(), area & cv::Rect{{}, size_of(layout.format())},
-                     gear_->warped.view(), Interpolation::kLinear);
+                     gear_->warped.view(), Interpolation::kCubic);
   Registration& view = context_.analyser->stabiliser.accept(gear_->warped.view(), *pose_);
 
   const BitMask in_zones =

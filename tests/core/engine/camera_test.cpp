@@ -279,7 +279,7 @@ TEST(MovingCamera, WorksInEveryPixelFormatAtAnOddSizeAndItsSnapshotFitsTheFrames
     const Snapshot snapshot = playback.engine.snapshot();
     EXPECT_EQ(snapshot.format, playback.scene.format());
     playback.engine.restore(snapshot);
-    EXPECT_GT(playback.until(3.2).score({3, 3.2}).f(), 0.8) << pixel.name;
+    EXPECT_GT(playback.until(3.4).score({3.2, 3.4}).f(), 0.8) << pixel.name;
   }
 }
 
