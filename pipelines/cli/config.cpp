@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
+#include <ranges>
 #include <system_error>
 
 namespace rpca::cli {
@@ -77,8 +78,7 @@ Flag config_flag(std::vector<std::string>& files) {
 
 std::set<std::string> apply_config(const std::vector<std::string>& files, const Usage& usage,
                                    std::set<std::string> given) {
-  for (auto file = files.rbegin(); file != files.rend(); ++file) {
-    const std::string& path = *file;
+  for (const std::string& path : std::views::reverse(files)) {
     for (const auto& [key, value] : read_table(path)) {
       try {
         if (value.is_table()) throw std::invalid_argument("settings have no sections; use a file for each camera");

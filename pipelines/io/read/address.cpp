@@ -130,7 +130,7 @@ Address parse_address(std::string_view text, const std::string& password_file, c
 
   // Some cameras take "?pwd=..." or "/user=...&password=...".
   const std::size_t secrets = std::min(rest.find_first_of("?=#"), rest.find(kPlaceholder));
-  address.name = scheme + rest.substr(0, secrets) + (secrets == std::string::npos ? "" : "...");
+  address.name = hide_passwords(scheme) + rest.substr(0, secrets) + (secrets == std::string::npos ? "" : "...");
   for (std::size_t place = 0; (place = rest.find(kPlaceholder, place)) != std::string::npos;) {
     rest.replace(place, kPlaceholder.size(), escaped(address.password));
   }

@@ -30,7 +30,7 @@ bool Connection::open(const Address& address, bool second_choice) {
     copier_.emplace(*link_->video, DisplayMatrix{});
   }
   if (link_->sound != nullptr) sound_copier_.emplace(*link_->sound);
-  awaiting_key_since_ = last_result_ = Clock::now();
+  awaiting_key_since_ = Clock::now();
   clock_.reconnect();
   receiver_ = std::jthread{[this] { receive(); }};
   return true;
@@ -53,15 +53,12 @@ Arrival Connection::poll() {
   Arrival arrival;
   Owned<AVFrame> decoded;
   while (!(decoded = decoder_->receive())) {
-    if (Clock::now() - last_result_ > std::chrono::duration<double>{options_.timeout} + kLongestKeyInterval) {
-      throw std::runtime_error("its video cannot be decoded");
-    }
     if (!arrival.packets.empty()) return arrival;
     const std::optional<Inbox::Item> item = inbox_.take(50ms);
     if (!item) return arrival;
     accept(*item, arrival);
   }
-  last_result_ = Clock::now();
+  fruitless_since_.reset();
   VideoFrame frame = place(std::move(decoded));
   if (copier_) copier_->release(arrival.packets);
   if (use_ == Use::kFrames) {
@@ -74,6 +71,8 @@ Arrival Connection::poll() {
 
 void Connection::accept(const Inbox::Item& item, Arrival& arrival) {
   if (item.is_sound) return sound_copier_->copy(*item.packet, item.time, arrival.packets);
+  if (!fruitless_since_) fruitless_since_ = Clock::now();
+  if (Clock::now() - *fruitless_since_ > kLongestKeyInterval) throw std::runtime_error("its video cannot be decoded");
   item.packet->pts = std::llround(item.time * AV_TIME_BASE);
   item.packet->dts = AV_NOPTS_VALUE;
   ++packets_;
@@ -88,7 +87,7 @@ void Connection::accept(const Inbox::Item& item, Arrival& arrival) {
     decoder_->send(item.packet.get(), packets_);
   } else if (copier_) {
     copier_->release(arrival.packets);
-    if (use_ == Use::kPacketsOnly && !arrival.packets.empty()) last_result_ = Clock::now();
+    if (use_ == Use::kPacketsOnly && !arrival.packets.empty()) fruitless_since_.reset();
   }
 }
 

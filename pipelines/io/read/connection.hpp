@@ -54,7 +54,7 @@ class Connection {
   std::optional<PacketCopier> copier_;
   std::optional<SoundCopier> sound_copier_;
   std::int64_t packets_ = 0;
-  Clock::time_point last_result_;
+  std::optional<Clock::time_point> fruitless_since_;  // the first packet that nothing has come of
   std::optional<Clock::time_point> awaiting_key_since_;
   bool fell_behind_ = false;
 

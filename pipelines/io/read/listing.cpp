@@ -122,9 +122,9 @@ Listing list_location(const fs::path& location, bool prefer_videos, bool is_alon
     if (files.empty()) throw std::runtime_error("no image or video has such a name");
     return choose(files, prefer_videos);
   }
-  // One AVIF file may be a clip.
-  const bool still = ends_in(location, kImages) &&
-                     !(is_alone && (ends_in(location, ".avif ") || !fs::is_regular_file(location, ignored)));
+  // One AVIF file may be a clip, and so may what comes through a pipe.
+  const bool may_be_clip = ends_in(location, ".avif ") || !fs::is_regular_file(location, ignored);
+  const bool still = ends_in(location, kImages) && (!is_alone || !may_be_clip);
   return still ? Listing{.images = {location}} : Listing{.videos = {location}};
 }
 

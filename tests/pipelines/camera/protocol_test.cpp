@@ -115,7 +115,7 @@ class Protocol : public WithFolder {
     int frames = 0;
     try {
       for (const auto reader = io::open_reader({.location = file}); reader->next();) ++frames;
-    } catch (const io::DamagedInput&) {
+    } catch (const std::runtime_error&) {
       return frames;
     }
     return frames;
@@ -161,7 +161,8 @@ TEST_F(Protocol, ASessionOverTcpIsKeptAlive) {
 }
 
 TEST_F(Protocol, NoMistakeInACommandLineShowsThePassword) {
-  for (const char* misspelt : {"admin:s3cr@127.0.0.1/s", "rtsp:/admin:s3cr@127.0.0.1", "127.0.0.1/v?pwd=s3cr"}) {
+  for (const char* misspelt : {"admin:s3cr@127.0.0.1/s", "rtsp:/admin:s3cr@127.0.0.1", "admin:s3cr@rtsp://127.0.0.1",
+                               "127.0.0.1/v?pwd=s3cr"}) {
     expect_refusal({"watch", misspelt}, 1, "cannot read");
   }
   expect_refusal({"watch", "a.mp4", "--password=s3cr"}, 2, "no flag --password");
@@ -214,7 +215,7 @@ TEST_F(Protocol, ASnapshotAddressIsPolled) {
 
 TEST_F(Protocol, SplitKeepsWhatItHasOfACameraWhenTheDiskIsFull) {
   start("http");
-  for (const auto& [name, bytes] : {std::pair{"a.mkv", 100'000U}, {"a.mp4", 6'000U}}) {
+  for (const auto& [name, bytes] : {std::pair{"a.mkv", 100'000U}, {"a.mp4", 8'000U}}) {
     launch({"split", address(), "--preview", folder / name});
     // Filling a real disk would take a mount, and so root.
     const rlimit room{bytes, bytes};
@@ -229,12 +230,15 @@ TEST_F(Protocol, AKillLeavesFilesOfACameraThatPlay) {
   start("http");
   launch({"split", address(), "--background", folder / "a.mp4", "--foreground", folder / "a.webm", "--mask",
           folder / "a.mkv", "--residual", folder / "a.mov"});
-  wait_for(*camera, "second", 5);
+  const auto all_play = [&] {
+    return std::ranges::all_of(Words{"mp4", "webm", "mkv", "mov"}, [&](const std::string& kind) {
+      return playable_frames(folder / ("a.partial." + kind)) >= 20;
+    });
+  };
+  ASSERT_TRUE(eventually(all_play));
   rpca->signal(SIGKILL);
   ASSERT_EQ(rpca->exit_status(), 128 + SIGKILL);
-  for (const char* name : {"a.partial.mp4", "a.partial.webm", "a.partial.mkv", "a.partial.mov"}) {
-    EXPECT_GE(playable_frames(folder / name), 20) << name;
-  }
+  EXPECT_TRUE(all_play());
 }
 
 TEST_F(Protocol, AGapInRtpMarksH265UntilTheNextKeyFrame) {

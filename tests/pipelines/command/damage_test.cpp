@@ -1,4 +1,5 @@
 // Video files that are cut off, damaged or unreadable.
+#include "io/feed/feeder.hpp"
 #include "video_fixture.hpp"
 
 namespace rpca::test {
@@ -131,6 +132,20 @@ TEST_F(Damage, FramesAreMarkedFromALossToTheNextWholeKeyFrame) {
               std::string(19, '.') + std::string(11, 'x') + std::string(20, '.'))
         << name;
   }
+}
+
+TEST_F(Damage, TheSessionIsToldOfEachMarkedFrame) {
+  write("in.y4m", render({.fps = 10}, kFrames));
+  make({{"a.ts", x265("keyint=10")}});
+  io::Feeder feeder{{.location = losing("a.ts", {30})}, {}};
+  std::string unreliable;
+  const auto split_all = [&] {
+    while (const auto frame = feeder.next()) unreliable += feeder.split(*frame, {}).report.reliable ? '.' : 'x';
+  };
+  EXPECT_THROW(split_all(), io::DamagedInput);
+  // Frame 29 is whole, so only its mark can tell.
+  EXPECT_EQ(unreliable.substr(20, 20), std::string(9, '.') + std::string(11, 'x')) << unreliable;
+  EXPECT_EQ(unreliable.back(), '.');
 }
 
 TEST_F(Damage, NoLossBlindsForGood) {
