@@ -143,8 +143,9 @@ void Feeder::begin(const VideoFrame& first) {
   frames_only.on_packet = nullptr;
   if (facts.several) {
     // The folder may hold this run's outputs by now.
-    frames_only.location = facts.files.front();
-    frames_only.more_locations.assign(facts.files.begin() + 1, facts.files.end());
+    const std::vector<std::filesystem::path>& files = facts.videos.empty() ? facts.files : facts.videos;
+    frames_only.location = files.front();
+    frames_only.more_locations.assign(files.begin() + 1, files.end());
   }
   scout_ = unless_stopped(open_(frames_only));
 }

@@ -27,9 +27,9 @@ double middle_of(const Sound& sound) {
 class Archive final : public Source {
  public:
   Archive(std::vector<fs::path> files, const std::string& name, ReadOptions options) : options_{std::move(options)} {
-    facts = {.name = name, .repeatable = true, .several = true, .files = std::move(files)};
-    for (const fs::path& file : facts.files) bytes_left_ += bytes_of(file);
-    while (!video_ && next_ < facts.files.size() && !options_.stop()) {
+    facts = {.name = name, .repeatable = true, .several = true, .files = files, .videos = std::move(files)};
+    for (const fs::path& file : facts.videos) bytes_left_ += bytes_of(file);
+    while (!video_ && next_ < facts.videos.size() && !options_.stop()) {
       if (const std::string warning = open_next(); !warning.empty()) options_.warn(warning);
     }
     if (!video_) throw std::runtime_error("none of its videos can be read");
@@ -41,7 +41,7 @@ class Archive final : public Source {
     Arrival arrival;
     if (video_) {
       arrival = read_video();
-    } else if (next_ < facts.files.size()) {
+    } else if (next_ < facts.videos.size()) {
       arrival.warning = open_next();
     } else {
       arrival.ended = true;
@@ -50,7 +50,7 @@ class Archive final : public Source {
     if (is_flawed && first_flaw_.empty()) first_flaw_ = fmt::format("'{}': {}", current(), arrival.damage);
     if (!first_flaw_.empty()) {
       arrival.damage = fmt::format("{} of {} videos could not be read in full, first {}",
-                                   flawed_ + (is_flawed && video_ ? 1 : 0), facts.files.size(), first_flaw_);
+                                   flawed_ + (is_flawed && video_ ? 1 : 0), facts.videos.size(), first_flaw_);
     }
     arrival.duration = estimate_;
     return arrival;
@@ -63,11 +63,11 @@ class Archive final : public Source {
   }
 
  private:
-  [[nodiscard]] std::string current() const { return facts.files[next_ - 1]; }
+  [[nodiscard]] std::string current() const { return facts.videos[next_ - 1]; }
 
   /// Returns a warning if it fails.
   std::string open_next() {
-    const fs::path& file = facts.files[next_++];
+    const fs::path& file = facts.videos[next_++];
     const double bytes = bytes_of(file);
     bytes_left_ -= bytes;
     start_ = end_;

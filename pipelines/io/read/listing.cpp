@@ -89,10 +89,11 @@ std::string joined(const std::string& first, const std::string& second) {
 }
 
 Listing choose(const Paths& files, bool prefer_videos) {
-  Listing listing{those_of(files, kImages), those_of(files, kVideos), true};
+  Listing listing{those_of(files, kImages), those_of(files, kVideos), {}, true};
   const bool are_thumbnails = listing.images.size() <= (prefer_videos ? kMostThumbnails * listing.videos.size() : 0);
   if (are_thumbnails && !listing.videos.empty()) {
-    listing.left_out = describe(std::exchange(listing.images, {}), "image");
+    listing.thumbnails.swap(listing.images);
+    listing.left_out = describe(listing.thumbnails, "image");
   } else {
     listing.left_out = joined(describe(those_of(files, kOtherPictures), "picture", " of a kind that is not supported"),
                               describe(std::exchange(listing.videos, {}), "video"));
@@ -171,6 +172,7 @@ Listing list_inputs(const std::vector<std::string>& locations, bool prefer_video
     const Listing part = list_location(entry, prefer_videos, is_alone);
     add(all.images, part.images);
     add(all.videos, part.videos);
+    add(all.thumbnails, part.thumbnails);
     all.is_collection |= part.is_collection;
     all.left_out = joined(all.left_out, part.left_out);
   }

@@ -10,8 +10,9 @@ namespace rpca::io {
 struct Listing {
   std::vector<std::filesystem::path> images{};
   std::vector<std::filesystem::path> videos{};
-  bool is_collection = false;  ///< false for one file that was named itself
-  std::string left_out{};      ///< such as "2 videos: a.mp4, b.mp4"
+  std::vector<std::filesystem::path> thumbnails{};  ///< images that were left out for the videos
+  bool is_collection = false;                       ///< false for one file that was named itself
+  std::string left_out{};                           ///< such as "2 videos: a.mp4, b.mp4"
 };
 
 /// By its extension, as for the files of a folder.

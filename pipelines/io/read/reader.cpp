@@ -46,8 +46,10 @@ std::unique_ptr<Source> open_source(const Address& address, const ReadOptions& o
   Listing listing = list_inputs(locations, options.prefer_videos);
   if (!listing.left_out.empty()) options.warn(fmt::format("'{}' is read without {}", address.name, listing.left_out));
   if (!listing.images.empty()) return open_images(std::move(listing.images), options);
-  return listing.is_collection ? open_archive(std::move(listing.videos), address.name, options)
-                               : open_video(address, options);
+  if (!listing.is_collection) return open_video(address, options);
+  std::unique_ptr<Source> archive = open_archive(listing.videos, address.name, options);
+  archive->facts.files.insert(archive->facts.files.end(), listing.thumbnails.begin(), listing.thumbnails.end());
+  return archive;
 }
 
 std::string describe(const VideoFormat& format) {

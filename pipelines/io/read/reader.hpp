@@ -58,8 +58,9 @@ struct InputFacts {
   bool several = false;     ///< whether it is an archive, or several images
   double duration = std::numeric_limits<double>::quiet_NaN();  ///< in seconds; an estimate that may change, or NaN
   double origin = 0;                                           ///< where time 0 lies in the whole input: about `start`
-  std::vector<std::filesystem::path> files{};
-  std::shared_ptr<const AVCodecParameters> sound{};  ///< null unless there is sound, and it was asked for
+  std::vector<std::filesystem::path> files{};                  ///< which no output may replace
+  std::vector<std::filesystem::path> videos{};                 ///< those of them that are an archive's timeline
+  std::shared_ptr<const AVCodecParameters> sound{};            ///< null unless there is sound, and it was asked for
 };
 
 /// Where a moment of the input is to be found.

@@ -147,6 +147,9 @@ TEST_F(Command, AnEventAndTheModelCarryAcrossTheJoinsOfAFolder) {
   EXPECT_GE(occurrences(contents("rec.jsonl"), "motion-end"), 1);
   EXPECT_EQ(occurrences(contents("rec.jsonl"), "\n"), occurrences(contents("whole.jsonl"), "\n"));
 
+  write_bytes("rec/0.png", "a thumbnail");
+  EXPECT_EQ(occurrences(run("rpca split rec --mask rec/%d.png --overwrite").err, "'rec/0.png' is an input"), 1);
+
   const Outcome outcome = run("rpca watch rec/0.mp4 missing.mp4 rec/1.mp4");
   EXPECT_EQ(outcome.status, 1);
   EXPECT_EQ(occurrences(outcome.err, "got 20 frames"), 1) << outcome.err;

@@ -168,7 +168,7 @@ TEST_F(Command, NoOutputReplacesTheInputOrAnotherOutput) {
   write("f%d.png", {clip[0], clip[1]});
   for (const char* line : {"split in.y4m --mask ./in.y4m", "split in.y4m --mask soft.y4m",
                            "split file://$PWD/in.y4m --mask in.y4m", "split in.y4m --mask hard.y4m",
-                           "split - --mask in.y4m <in.y4m", "split . --mask f%d.png", "plate f%d.png f1.png",
+                           "split - --mask in.y4m <in.y4m", "split '*.png' --mask f%d.png", "plate f%d.png f1.png",
                            "split in.y4m --save-model in.y4m", "split in.y4m --zones-picture f0.png --mask f%d.png"}) {
     fail(fmt::format("rpca {} --overwrite", line), 1, "is an input");
   }
