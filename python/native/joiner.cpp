@@ -44,9 +44,9 @@ void Joiner::add(const Range& range, const Visit& visit) {
     translate(tracks, hidden);
     report_.reliable = frame.reliable != 0;
     report_.scene_change = frame.scene_change != 0;
-    visit(static_cast<double>(time) * kMicrosecond, report_);
+    visit(static_cast<double>(time) / kMicrosecondsPerSecond, report_);
     tail_.push_back({time, report_.tracks});
-    while (static_cast<double>(time - tail_.front().time) * kMicrosecond > kSeam) tail_.pop_front();
+    while (static_cast<double>(time - tail_.front().time) / kMicrosecondsPerSecond > kSeam) tail_.pop_front();
   }
 }
 

@@ -46,7 +46,7 @@ void append(Range& range, std::int64_t step, const FrameReport& report) {
 bool is_a_pause(io::ReadOptions options) {
   const double end = std::exchange(options.end, std::numeric_limits<double>::infinity());
   const auto reader = io::open_reader(options);
-  return reader && reader->facts().origin + kMicrosecond >= end;
+  return reader && (reader->facts().origin - end) * kMicrosecondsPerSecond >= -1;
 }
 
 }  // namespace
@@ -94,7 +94,7 @@ RangeOutcome scan_range(const RangeJob& job, const Settings& settings, const std
       const FrameReport& report = feeder->split(*frame, {}).report;
       const double seconds = feeder->input().facts().origin + frame->time;
       if (seconds < job.start - kSeam) continue;
-      const std::int64_t time = std::llround(seconds / kMicrosecond);
+      const std::int64_t time = std::llround(seconds * kMicrosecondsPerSecond);
       append(range, time - std::exchange(last_time, time), report);
       range.width = frame->format().width;
       range.height = frame->format().height;

@@ -11,7 +11,7 @@
 
 namespace rpca::python {
 
-inline constexpr double kMicrosecond = 1e-6;
+inline constexpr double kMicrosecondsPerSecond = 1e6;
 /// Seconds before a cut that both ranges report, to tell which of their tracks are the same.
 inline constexpr double kSeam = 10;
 

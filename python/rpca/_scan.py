@@ -1,6 +1,7 @@
 import contextlib
 import dataclasses
 import functools
+import glob
 import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator
@@ -63,8 +64,8 @@ def scan(
 ) -> list[Recording]:
     """Finds the events and tracks of many or long videos, and gives a `Recording` for each.
 
-    `paths` are files, or folders to search for videos. They are read by the workers of `client`, a
-    `dask.distributed.Client`; without one, by all local cores.
+    `paths` are files, patterns, or folders to search for videos. They are read by the workers of
+    `client`, a `dask.distributed.Client`; without one, by all local cores.
 
     A file is cut into ranges of at most `span` seconds. Each learns from the `overlap` seconds
     before it, by default `history` + `hold`, and what crosses a cut is joined. Finished ranges are
@@ -120,9 +121,11 @@ def _list_files(paths: PathName | Iterable[PathName]) -> list[str]:
         name = os.fsdecode(path)
         if "://" in name:
             raise ValueError("scan reads files, not addresses")  # which may hold a password
-        name = os.path.abspath(name)
-        files += os.path.isdir(name) and _videos_under(name) or [name]
-    return files
+        matches = [] if os.path.lexists(name) else sorted(glob.glob(name, recursive=True))
+        for found in map(os.path.abspath, matches or [name]):
+            videos = _videos_under(found) if os.path.isdir(found) else []
+            files += videos or [found]
+    return list(dict.fromkeys(files))
 
 
 def _videos_under(folder: str) -> list[str]:
