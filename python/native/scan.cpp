@@ -5,6 +5,7 @@
 
 #include "bindings.hpp"
 #include "convert.hpp"
+#include "io/read/listing.hpp"
 #include "io/read/reader.hpp"
 #include "joiner.hpp"
 
@@ -92,6 +93,7 @@ py::bytes joined_rows(Joiner& joiner, std::string_view packed) {
 
 void bind_scan(py::module_& module) {
   py::class_<StopFlag>(module, "StopFlag").def(py::init()).def("set", [](StopFlag& flag) { flag.is_set = true; });
+  module.def("is_video_name", [](const std::string& name) { return io::is_video_name(name); });
   module.def("probe", probe);
   module.def("scan_range", scan_packed);
   module.def("blank_track", [] { return to_dict(fields(Track{})); });

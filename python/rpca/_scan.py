@@ -20,9 +20,6 @@ PathName = str | os.PathLike[str]
 _KEYWORDS = _options.all_but("lookahead", "save_model", "save_interval")
 # These turn tracks into events, which is done after the ranges are joined.
 _EVENT_KEYWORDS = ("min_duration", "quiet_time", "regions", "lines")
-_VIDEO_EXTENSIONS = (
-    "264 265 asf avi dav flv h264 h265 m2ts m4v mkv mov mp4 mpg mts ts webm wmv".split()
-)
 
 
 @dataclasses.dataclass(eq=False)
@@ -122,7 +119,8 @@ def _list_files(paths: PathName | Iterable[PathName]) -> list[str]:
         if "://" in name:
             raise ValueError("scan reads files, not addresses")  # which may hold a password
         matches = [] if os.path.lexists(name) else sorted(glob.glob(name, recursive=True))
-        for found in map(os.path.abspath, matches or [name]):
+        for match in matches or [name]:
+            found = os.path.abspath(match)
             videos = _videos_under(found) if os.path.isdir(found) else []
             files += videos or [found]
     return list(dict.fromkeys(files))
@@ -135,12 +133,12 @@ def _videos_under(folder: str) -> list[str]:
     videos = []
     for parent, folders, names in os.walk(folder, onerror=refuse):
         folders[:] = [name for name in folders if not name.startswith(".")]
-        videos += [os.path.join(parent, name) for name in names if _is_video(name)]
+        videos += [
+            os.path.join(parent, name)
+            for name in names
+            if not name.startswith(".") and _native.is_video_name(os.fsencode(name))
+        ]
     return sorted(videos)
-
-
-def _is_video(name: str) -> bool:
-    return not name.startswith(".") and name.rpartition(".")[2].lower() in _VIDEO_EXTENSIONS
 
 
 class _Workers(NamedTuple):

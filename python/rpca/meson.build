@@ -1,3 +1,11 @@
+# Under /usr/local, Meson 1.0 picks a folder that Debian's Python does not search.
+asks_python = get_option('prefix') == '/usr/local' and not get_option('wheel')
+destination = {'subdir': 'rpca'}
+if asks_python
+  site = run_command(python, '-c', 'import sysconfig; print(sysconfig.get_path("platlib"))', check: true)
+  destination = {'install_dir': site.stdout().strip() / 'rpca'}
+endif
+
 # The module holds the library, so the package needs no librpca beside it and cannot meet one of another release.
 native_module = python.extension_module(
   '_native',
@@ -8,7 +16,7 @@ native_module = python.extension_module(
   link_depends: '../native/exports.map',
   dependencies: [python.dependency(include_type: 'system'), pybind11_dep, core_deps, io_dep],
   install: true,
-  subdir: 'rpca',
+  kwargs: destination,
 )
 
 package_files = [
@@ -26,7 +34,11 @@ package_files = [
   'py.typed',
   'sklearn.py',
 ]
-python.install_sources(package_files, subdir: 'rpca')
+if asks_python
+  install_data(package_files, kwargs: destination)
+else
+  python.install_sources(package_files, kwargs: destination)
+endif
 
 # With these copies, PYTHONPATH=build/python finds the whole package.
 python_package = [native_module]

@@ -165,7 +165,9 @@ def test_bad_files_are_named_and_cost_nothing_else(video: Path, tmp_path: Path) 
     assert (junk.events, len(junk.tracks)) == ([], 0)
     assert (whole.path, whole.error, set(whole.tracks["id"])) == (odd, None, {1})
     with pytest.warns(RuntimeWarning):
-        assert ranges_left([archive / "*.mp4", odd, archive], cache=tmp_path / "cache", span=100) == 2
+        assert (
+            ranges_left([archive / "*.mp4", odd, archive], cache=tmp_path / "cache", span=100) == 2
+        )
 
 
 def test_a_long_pause_in_a_recording_is_no_damage(video: Path, tmp_path: Path) -> None:
