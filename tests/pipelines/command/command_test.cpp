@@ -290,6 +290,18 @@ TEST_F(Recipes, TheResidualKeepsAGlowInSixteenBitsUnlessLightIsLocal) {
   EXPECT_LT(kept("on"), 0.5);
 }
 
+TEST_F(Recipes, PeopleAreRemovedFromAHandheldClip) {
+  Script script{.fps = 10, .actors = {crossing(1, 4)}, .shake = 0.02, .roll = 2};
+  write("hand.mkv", render(script, 30));
+  script.actors.clear();
+  succeed("remove-people.sh hand.mkv 'no one.mp4'");
+  const Pictures emptied = read_whole("no one.mp4");
+  ASSERT_EQ(emptied.size(), 30);
+  const Pictures empty = render(script, 30);
+  EXPECT_LT(difference({emptied.begin() + 15, emptied.end()}, {empty.begin() + 15, empty.end()}), 4);
+  EXPECT_NE(run("remove-people.sh hand.mkv 'no one.mp4'").status, 0);
+}
+
 TEST_F(Recipes, RecordWritesThreeFilesAndNeverOverAnother) {
   succeed("record.sh *.mp4 'my ! folder'");
   for (const char* name : {"background.mp4", "foreground.mp4", "mask.mkv"}) {
