@@ -42,13 +42,10 @@ class Engine::Impl : public Context {
     };
     const bool damaged = parts_->damage_watch.is_damaged(analyser->last(), clock.now()) || is_damaged;
     const bool learns = !settings.freeze && !damaged;
-    if (camera.moves()) {
-      camera.note(analyser->last());
-    } else if (settings.steady && uses("steadying") && !damaged && camera.reconsider(frame, analyser->last())) {
-      look_again();
-    } else if (surveyed && scene.learner().absorb_ghosts_at_once(analyser->last())) {
-      look_again();
-    }
+    if (camera.moves()) camera.note(analyser->last());
+    const bool may_set_off = !camera.moves() && settings.steady && uses("steadying") && !damaged;
+    if (may_set_off && camera.reconsider(frame, analyser->last())) look_again();
+    if (surveyed && !camera.moves() && scene.learner().absorb_ghosts_at_once(analyser->last())) look_again();
     if (learns && !camera.moves() && scene.follow_scene(frame, analyser->last())) {
       report_.scene_change = true;
       camera.forget();

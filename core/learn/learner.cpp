@@ -79,7 +79,8 @@ void Learner::resume(Lore lore, BitMask unknown, const Maturity& maturity) {
 }
 
 void Learner::explore(const Registration& view, const Lighting& lighting, BitMask touched, const BitMask& shows) {
-  if (update_ || !(touched &= unknown_).any()) return;
+  touched &= unknown_;
+  if (update_ || !touched.any()) return;
   model_.adopt(view.full, view.grid.view(), lighting, touched);
   history_.note_new(touched, view.grid);
   adopted_ |= touched;

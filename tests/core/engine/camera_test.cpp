@@ -194,7 +194,7 @@ TEST(MovingCamera, DoesNotFollowABusThatFillsTheView) {
                   const double front = -140 + 200 * (time - 4);
                   put({front - 420, -120, 420, 240}, 30);
                   for (int pane = 0; pane < 36; ++pane)
-                    put({front - 35 * (pane / 3 + 1), -70.0 + 55 * (pane % 3), 22, 30}, 220);
+                    put({front - 35 * (pane % 12 + 1), -70.0 + 55 * std::floor(pane / 12.0), 22, 30}, 220);
                 }};
   outing.until(4);
   EXPECT_EQ(outing.until(8).count(kSceneChange), 0);
