@@ -26,8 +26,10 @@ constexpr float kWholeShare = 0.75F;
 constexpr float kEngulfed = 1.7F;
 constexpr float kEngulfedSeconds = 0.7F;
 constexpr float kSwamped = 6;
+// One that comes in over the edge has its size once it is this old and has stopped growing.
 constexpr float kEnteringSeconds = 1;
 constexpr float kEnteringGrowth = 1.05F;
+// One that stays in a place is looked at again this often, in case it is only leaves or print.
 constexpr float kStaySeconds = 2;
 constexpr float kRestlessLevels = 6;
 constexpr float kSceneryDoubt = 0.6F;

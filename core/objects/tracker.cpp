@@ -31,10 +31,14 @@ constexpr float kLeastRoom = 0.5F;
 constexpr float kInsideObject = 0.6F;
 // Fragments may make a box this much wider or higher than usual.
 constexpr float kFragmentGrowth = 1.25F;
+// A track is superfluous in a blob that is hardly larger than another member, or far too small for them all, or if it
+// is young and keeps in step with the oldest.
+constexpr float kOvercrowded = 2;
 constexpr float kInStep = 0.3F;
 constexpr float kYoungSeconds = 0.7F;
 constexpr float kSuperfluousShare = 1.15F;
 
+// How long it takes for a track to end, for one on probation, and for one that was last seen at the edge.
 constexpr float kLongestHiding = 3;
 constexpr float kLongestSuperfluous = 2;
 constexpr float kCandidateGap = 0.3F;
@@ -45,6 +49,7 @@ constexpr float kReturnSidesASecond = 1;
 constexpr float kReturnLevels = 50;
 // A plain body may leap up to this many sides a second, between pictures that do not overlap.
 constexpr float kLeapSides = 25;
+constexpr float kLeastLeapSides = 3;
 constexpr float kLeapLevels = 30;
 constexpr std::size_t kMostLeapers = 32;
 // This many airborne things are a swarm, which takes in what is up to this many times as large as most of them.
@@ -142,7 +147,8 @@ void Tracker::pair_leapers() {
   for (int t = 0; t < std::ssize(targets_) && leapers.size() < kMostLeapers; ++t) {
     const Target& target = targets_[t];
     if (piece_of_[t] != kNone || target.unseen > 0) continue;
-    if (target.is_trusted() ? kLeapSides * now_.seconds > 3 : target.probation->is_plain(target.last, now_))
+    if (target.is_trusted() ? kLeapSides * now_.seconds > kLeastLeapSides
+                            : target.probation->is_plain(target.last, now_))
       leapers.push_back(t);
   }
   for (int p = 0; p < std::ssize(pieces_); ++p) {
@@ -263,7 +269,10 @@ void Tracker::note_superfluous(const Piece& piece, std::span<Target* const> memb
   const Target& largest = *std::ranges::max(members, {}, &Target::area);
   const Target& oldest = *std::ranges::max(members, {}, &Target::alone);
   const bool in_step = cv::norm(weakest.velocity - oldest.velocity) < kInStep * cv::norm(oldest.velocity);
-  const bool needless = static_cast<float>(piece.blob.area) < kSuperfluousShare * largest.area ||
+  const auto room = static_cast<float>(piece.blob.area);
+  float claimed = 0;
+  for (const Target* member : members) claimed += member->area;
+  const bool needless = room < kSuperfluousShare * largest.area || claimed > kOvercrowded * room ||
                         (weakest.alone < kYoungSeconds && in_step);
   weakest.superfluous = std::max(weakest.superfluous + (needless ? now_.seconds : -now_.seconds), 0.0F);
 }
