@@ -91,7 +91,6 @@ class Page {
   [[nodiscard]] bool is_plain() const {
     return kind_ == SAMPLEFORMAT_UINT && (bits_ <= 8 || (bits_ == 16 && (is_grey_ || photometric_ == PHOTOMETRIC_RGB)));
   }
-  [[nodiscard]] bool fits_signed_scale() const { return kind_ == SAMPLEFORMAT_INT && bits_ <= 16; }
   [[nodiscard]] Orientation orientation() const {
     return tiff_orientation(tiff_.field<std::uint16_t>(TIFFTAG_ORIENTATION));
   }
@@ -165,7 +164,6 @@ VideoFrame read_tiff(const std::filesystem::path& path, const TiffPage& page, co
   if (source.is_plain()) return turned(source.read_plain(), source.orientation());
   const cv::Mat1f values = source.read_values();
   const auto own_scale = [&] {
-    if (source.fits_signed_scale()) return kSignedScale;
     ScaleFinder finder;
     finder.add(values);
     return finder.scale();
@@ -175,7 +173,7 @@ VideoFrame read_tiff(const std::filesystem::path& path, const TiffPage& page, co
 
 cv::Mat1f read_unscaled_values(const std::filesystem::path& path, const TiffPage& page) {
   const Page source{path, page};
-  return source.is_plain() || source.fits_signed_scale() ? cv::Mat1f{} : source.read_values();
+  return source.is_plain() ? cv::Mat1f{} : source.read_values();
 }
 
 }  // namespace rpca::io

@@ -19,12 +19,11 @@ void TiffWriter::write(const VideoFrame& frame) {
   }
   TIFF* out = file_->get();
   const bool is_float = pixels.depth() == CV_32F;
-  const int whole_kind = pixels.depth() == CV_16S ? SAMPLEFORMAT_INT : SAMPLEFORMAT_UINT;
   TIFFSetField(out, TIFFTAG_IMAGEWIDTH, pixels.cols);
   TIFFSetField(out, TIFFTAG_IMAGELENGTH, pixels.rows);
   TIFFSetField(out, TIFFTAG_SAMPLESPERPIXEL, pixels.channels());
   TIFFSetField(out, TIFFTAG_BITSPERSAMPLE, static_cast<int>(8 * pixels.elemSize1()));
-  TIFFSetField(out, TIFFTAG_SAMPLEFORMAT, is_float ? SAMPLEFORMAT_IEEEFP : whole_kind);
+  TIFFSetField(out, TIFFTAG_SAMPLEFORMAT, is_float ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_UINT);
   TIFFSetField(out, TIFFTAG_PHOTOMETRIC, pixels.channels() == 1 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB);
   TIFFSetField(out, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
   TIFFSetField(out, TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE);

@@ -47,7 +47,9 @@ ValueScale ScaleFinder::scale() {
   const double span = greatest > least ? greatest - least : std::max(std::abs(least), 1.0);
   // With a power of two, whole numbers that fit stay exact.
   const double step = std::exp2(std::ceil(std::log2(2 * span / kTopLevel)));
-  return {.offset = step * std::floor((least - span / 2) / step), .step = step};
+  // The engine takes level 0 for black and is less sensitive far above it, so nearly all the room is at the top.
+  constexpr double kRoomBelow = 1.0 / 16;
+  return {.offset = step * std::floor((least - kRoomBelow * span) / step), .step = step};
 }
 
 VideoFrame from_values(const cv::Mat1f& values, const ValueScale& scale) {
@@ -55,15 +57,14 @@ VideoFrame from_values(const cv::Mat1f& values, const ValueScale& scale) {
   info.scale = scale;
   VideoFrame frame{info};
   cv::Mat1w levels = plane_of(frame.av());
-  // A scale that is fitted has level 0 to spare, so that it can mean black in a foreground.
-  const double lowest = scale == kSignedScale ? 0 : 1;
+  // Level 0 is spared, so that it can mean black in a foreground.
   for (int y = 0; y < values.rows; ++y) {
     std::transform(values[y], values[y] + values.cols, levels[y], [&](double value) {
       const double level = std::isnan(value) ? kTopLevel / 4 : (value - scale.offset) / scale.step;
-      return static_cast<std::uint16_t>(cvRound(std::clamp(level, lowest, kTopLevel)));
+      return static_cast<std::uint16_t>(cvRound(std::clamp(level, 1.0, kTopLevel)));
     });
   }
-  if (scale != kSignedScale) frame.exact = std::make_shared<const cv::Mat>(values);
+  frame.exact = std::make_shared<const cv::Mat>(values);
   return frame;
 }
 
@@ -72,7 +73,7 @@ cv::Mat values_of(const VideoFrame& frame) {
   const std::optional<ValueScale>& scale = frame.info().scale;
   if (!scale) return plane_of(*to_pixel_format(frame, image_pixel_format(frame.info()))).clone();
   cv::Mat values;
-  plane_of(frame.av()).convertTo(values, scale == kSignedScale ? CV_16S : CV_32F, scale->step, scale->offset);
+  plane_of(frame.av()).convertTo(values, CV_32F, scale->step, scale->offset);
   return values;
 }
 

@@ -9,9 +9,6 @@
 // Frames whose values are signed or fractional. The engine gets them as 16-bit grey.
 namespace rpca::io {
 
-/// That of signed 16-bit values, which it holds exactly.
-inline constexpr ValueScale kSignedScale{.offset = -32768, .step = 1};
-
 /// Finds a scale for a whole input from some of its pictures.
 class ScaleFinder {
  public:

@@ -105,12 +105,22 @@ TEST_F(Lab, SignedAndFloatStacksGiveTheMaskAndKeepTheirUnits) {
     const cv::Mat background = values_in("b.tif").at(40);
     const cv::Mat foreground = values_in("f.tif").at(40);
     const Pages residual = values_in("r.tif");
-    EXPECT_EQ(background.depth(), depth == CV_16S ? CV_16S : CV_32F);
+    EXPECT_EQ(background.depth(), CV_32F);
     EXPECT_NEAR(at(background, 10, 10), at(pages[40], 10, 10), 8 * gain);
     EXPECT_NEAR(at(residual[40], 80, 84), at(pages[40], 80, 84) - at(background, 80, 84), 0.01 * gain);
     EXPECT_EQ(at(foreground, 80, 84), at(pages[40], 80, 84));
     EXPECT_EQ(at(foreground, 10, 10), 0);
     EXPECT_EQ(at(residual[30], 1, 0) > 1e29, depth == CV_32F);
+  }
+}
+
+TEST_F(Lab, TheDarkestFloatsAreNearBlackForTheEngine) {
+  for (const int depth : {CV_32F, CV_16S}) {
+    save_stack("in.tif", street_as(depth, 100, -5000));
+    double least = 0;
+    double greatest = 0;
+    cv::minMaxLoc(to_image(read_whole("in.tif").at(40)), &least, &greatest);
+    EXPECT_LT(least, 0.2 * greatest) << depth;
   }
 }
 
