@@ -9,7 +9,7 @@
 
 #include "rpca/opencv.hpp"
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   if (argc < 6) return 2;
   std::ifstream file{argv[1], std::ios::binary};
   std::vector<cv::Mat> frames;
@@ -33,4 +33,7 @@ int main(int argc, char** argv) {
     const std::chrono::duration<double> wall = std::chrono::steady_clock::now() - start;
     std::cout << wall.count() / count << ' ' << cpu / count << '\n';
   }
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
 }
