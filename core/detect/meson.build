@@ -15,6 +15,7 @@ core_sources += files(
   'patch_cutter.cpp',
   'polarity_sieve.cpp',
   'shadows.cpp',
+  'silhouette.cpp',
   'stabiliser.cpp',
   'texture.cpp',
 )

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "detect/silhouette.hpp"
 #include "image/grid.hpp"
 
 namespace rpca {
@@ -26,11 +27,12 @@ BitMask Outliner::trace(const Patch& patch, ConstFrameView frame) const {
   const int width = kQuad * size.width;
   const int elements = layout_.plane(0).elements_in(width);
   const ConstFrameView shown = layout_.part(frame, patch.area.tl() * kQuad);
+  const BitMask mask = silhouette_of(patch);
   // What changed and was left out, such as a shadow, stays out.
-  BitMask reach = patch.mask;
-  (reach.dilate(1) -= patch.evidence.changed) |= patch.mask;
+  BitMask reach = mask;
+  (reach.dilate(1) -= patch.evidence.changed) |= mask;
   BitMask rim = reach;
-  rim -= BitMask{patch.mask}.erode(1);
+  rim -= BitMask{mask}.erode(1);
 
   BitMask pixels{size * kQuad};
   for_each_band(size.height, 8 * elements, [&](int first, int end) {
@@ -45,7 +47,7 @@ BitMask Outliner::trace(const Patch& patch, ConstFrameView frame) const {
       for (int row = kQuad * (y + 2); row < kQuad * std::min(y + 3, end); ++row) {
         prefetch_row(shown.row(0, row), elements * layout_.element_bytes());
       }
-      patch.mask.get_row(y, inside.data());
+      mask.get_row(y, inside.data());
       rim.get_row(y, on_rim.data());
       kernels::detect().cutoffs(
           {rows_around(patch.frame, 0, y, size.height), rows_around(patch.background, 0, y, size.height), inside.data(),
