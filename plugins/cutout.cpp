@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include "rpca/matte.hpp"
+
 namespace rpca::gst {
 namespace {
 
@@ -117,18 +119,23 @@ void cut_out(const GstVideoFrame& input, ConstFrameView mask, GstVideoFrame& out
   clear(output, output_space.from_rgb({}));
 
   const int width = input.info.width;
+  const VideoFormat plane{&pixel_format("GRAY8"), width, input.info.height, true};
+  thread_local Frame alpha;
+  if (alpha.format() != plane) alpha = Frame{plane};
+  soften_mask(plane, mask, alpha.view());
   const int last = GST_VIDEO_INFO_IS_GRAY(&input.info) ? 0 : 2;
   const bool wide = GST_VIDEO_FRAME_COMP_DEPTH(&input, 0) > 8;
   for (int y = 0; y < input.info.height; ++y) {
     const std::array from{Row{input, 0, y}, Row{input, last / 2, y}, Row{input, last, y}};
     const std::array to{Row{output, 0, y}, Row{output, 1, y}, Row{output, 2, y}, Row{output, GST_VIDEO_COMP_A, y}};
     const std::uint8_t* set = mask.row(0, y);
+    const std::uint8_t* opacity = alpha.view().row(0, y);
     for (int x = 0; const void* run = std::memchr(set + x, UINT8_MAX, width - x);) {
       for (x = static_cast<const std::uint8_t*>(run) - set; x < width && set[x] != 0; ++x) {
         Colour stored;
         for (int c = 0; c < 3; ++c) stored[c] = wide ? GST_READ_UINT16_LE(from[c].at(x)) : *from[c].at(x);
         for (int c = 0; c < 3; ++c) *to[c].at(x) = convert(stored, c);
-        *to[GST_VIDEO_COMP_A].at(x) = UINT8_MAX;
+        *to[GST_VIDEO_COMP_A].at(x) = opacity[x];
       }
     }
   }

@@ -64,7 +64,8 @@ void take_out_ground(const Patch& patch, Regions& regions, BitMask& mask) {
     look_across(patch, {run.first, run.y}, {-1, 0}, gap);
     look_across(patch, {run.end - 1, run.y}, {1, 0}, gap);
     for (const int down : {-1, 1}) {
-      for (int x = filled.find(run.y + down, run.first, false); x < run.end; x = filled.find(run.y + down, x + 1, false)) {
+      for (int x = filled.find(run.y + down, run.first, false); x < run.end;
+           x = filled.find(run.y + down, x + 1, false)) {
         look_across(patch, {x, run.y}, {0, down}, gap);
       }
     }

@@ -1,1 +1,1 @@
-core_sources += files('bit_mask.cpp', 'grid.cpp', 'regions.cpp', 'smooth_field.cpp')
+core_sources += files('bit_mask.cpp', 'grid.cpp', 'matte.cpp', 'regions.cpp', 'smooth_field.cpp')

@@ -8,6 +8,7 @@
 #include "plugins/caps.hpp"
 #include "plugins/video.hpp"
 #include "rpca/engine.hpp"
+#include "rpca/matte.hpp"
 #include "support/scores.hpp"
 #include "support/test_pipeline.hpp"
 
@@ -354,9 +355,11 @@ TEST(Colour, TheForegroundHasRealAlphaWhenDownstreamTakesNothingElse) {
     const Shot& last = out.shots().back();
     const Frame mask = std::move(library_outputs(scene)[2]);
     ASSERT_GT(coverage(mask), 0.01);
+    Frame alpha{mask.format()};
+    soften_mask(mask.format(), mask.view(), alpha.view());
     for (int y = 0; y < last.info.height; ++y) {
       for (int x = 0; x < last.info.width; ++x) {
-        ASSERT_EQ(value(last, GST_VIDEO_COMP_A, x, y), mask.view().row(0, y)[x]);
+        ASSERT_EQ(value(last, GST_VIDEO_COMP_A, x, y), alpha.view().row(0, y)[x]);
         if (mask.view().row(0, y)[x] == 0) continue;
         for (int c = 0; c < 3; ++c) ASSERT_NEAR(rgb(last, x, y)[c], rgb(in.shots().back(), x, y)[c], 1.7);
       }

@@ -154,6 +154,10 @@ class SequenceOutput final : public Output {
 std::unique_ptr<Output> open_output(const std::string& name, FileClaims& claims, io::Content content,
                                     std::shared_ptr<const AVCodecParameters> sound, bool live, double duration) {
   const std::string extension = name == "-" || name == "/dev/null" ? ".y4m" : io::lower_case_extension(name);
+  if (content == io::Content::kCutOut && !io::holds_alpha(extension)) {
+    throw UsageError(
+        fmt::format("'{}' cannot hold transparency; with --alpha, end it in .png, .tif, .mov, .webm or .mkv", name));
+  }
   if (!io::is_video_extension(extension) && !io::is_image_extension(extension)) {
     throw UsageError(fmt::format(
         "cannot tell a format from the name '{}'; end it in .mp4, .mov, .mkv, .webm, .y4m, .png, .tif or .jpg", name));

@@ -16,6 +16,7 @@
 #include "commands/common/preview.hpp"
 #include "commands/common/track_log.hpp"
 #include "io/frames/values.hpp"
+#include "rpca/matte.hpp"
 
 namespace rpca::cli {
 namespace {
@@ -55,6 +56,10 @@ class SplitCommand final : public Command {
     for (int stream = 0; stream < kStreamCount; ++stream) {
       usage.flags.push_back(text_flag(kStreamFlags[stream].name, "FILE", kStreamFlags[stream].help, names_[stream]));
     }
+    usage.flags.push_back(switch_flag("alpha",
+                                      "Make the foreground transparent outside the objects, with a soft edge. For "
+                                      ".png, .tif, .mov (ProRes 4444), .webm and .mkv.",
+                                      alpha_));
     usage.flags.push_back(switch_flag("show", "Show that picture in a window.", show_));
     usage.flags.push_back(events_flag(events_));
     usage.flags.push_back(tracks_flag(tracks_));
@@ -69,6 +74,7 @@ class SplitCommand final : public Command {
         settings_.save_model.empty()) {
       throw UsageError("nothing to do; give an output such as --background FILE, --mask FILE or --show");
     }
+    if (alpha_ && names_[kForeground].empty()) throw UsageError("--alpha needs --foreground FILE");
     check_settings(settings_);
     Feeder* running = nullptr;
     input_.sound = std::ranges::any_of(std::array{kBackground, kForeground, kResidual, kPreview},
@@ -110,8 +116,9 @@ class SplitCommand final : public Command {
       const std::string& name = names_[stream];
       if (name.empty()) continue;
       const auto sound = stream == kMask ? nullptr : input.facts().sound;
-      outputs_.push_back({stream, open_output(name, claims, kStreamFlags[stream].content, sound, input.facts().live,
-                                              input.facts().duration)});
+      const io::Content content = stream == kForeground && alpha_ ? io::Content::kCutOut : kStreamFlags[stream].content;
+      outputs_.push_back(
+          {stream, open_output(name, claims, content, sound, input.facts().live, input.facts().duration)});
     }
     if (!events_.empty()) log_.emplace(events_, claims, input);
     if (!tracks_.empty()) track_log_.emplace(tracks_, claims, input, settings_);
@@ -137,7 +144,7 @@ class SplitCommand final : public Command {
     const bool has_scale = original.info().scale.has_value();
     const bool has_exact_residual = wanted(kResidual) && (has_scale || is_tiff_stack(names_[kResidual]));
     const auto view = [&](Stream stream) {
-      const bool is_needed = stream == kBackground && has_exact_residual;
+      const bool is_needed = (stream == kBackground && has_exact_residual) || (stream == kMask && alpha_);
       if (!wanted(stream) && !is_needed && (stream == kResidual || !wanted(kPreview))) return FrameView{};
       const io::FrameInfo& info = original.info();
       return frames[stream].emplace(original.sibling(stream == kMask ? info.as("GRAY8") : info)).pixels();
@@ -150,6 +157,11 @@ class SplitCommand final : public Command {
     if (has_scale && wanted(kForeground)) io::set_exact_foreground(*frames[kForeground], original);
     if (wanted(kPreview)) {
       frames[kPreview] = preview_.compose(original, *frames[kBackground], *frames[kForeground], *frames[kMask], result);
+    }
+    if (alpha_) {
+      const auto alpha = std::make_shared<io::VideoFrame>(frames[kMask]->info());
+      soften_mask(original.format(), frames[kMask]->view(), alpha->pixels());
+      frames[kForeground]->alpha = alpha;
     }
     for (const Target& target : outputs_) target.output->write(*frames[target.stream]);
   }
@@ -190,6 +202,7 @@ class SplitCommand final : public Command {
   std::array<std::string, kStreamCount> names_;
   std::string events_;
   std::string tracks_;
+  bool alpha_ = false;
   bool show_ = false;
   bool overwrite_ = false;
 

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "io/frames/convert.hpp"
+#include "io/frames/tone_map.hpp"
 #include "io/frames/values.hpp"
 
 namespace rpca::io {
@@ -55,6 +56,8 @@ std::unique_ptr<Reader> unless_stopped(std::unique_ptr<Reader> reader) {
 VideoFrame read_picture(const ReadOptions& options, const FrameInfo& info) {
   const std::optional<VideoFrame> frame = unless_stopped(open_reader(options))->next();
   if (!frame) throw Stopped{};
+  // A plate of HDR video was made fit to look at.
+  if (is_hdr(info) && !is_hdr(frame->info())) return convert(tone_unmapped(*frame, info), info);
   // A picture of floats has a scale of its own.
   if (!frame->info().scale || !info.scale || info.format.pixel != frame->format().pixel) return convert(*frame, info);
   return convert(from_values(values_of(*frame), *info.scale), info);

@@ -132,6 +132,9 @@ VideoFrame from_decoded(Owned<AVFrame> decoded) {
   validate(info.format);
   if (decoded->sample_aspect_ratio.num > 0) info.aspect = decoded->sample_aspect_ratio;
   if (is_interlaced(*decoded)) info.fields = is_top_first(*decoded) ? AV_FIELD_TT : AV_FIELD_BB;
+  if (const AVFrameSideData* profile = av_frame_get_side_data(decoded.get(), AV_FRAME_DATA_ICC_PROFILE)) {
+    info.icc = std::make_shared<const std::string>(profile->data, profile->data + profile->size);
+  }
   if (yuv) {
     if (decoded->colorspace != AVCOL_SPC_RGB && decoded->colorspace != AVCOL_SPC_RESERVED) {
       info.matrix = decoded->colorspace;
@@ -152,16 +155,18 @@ VideoFrame from_decoded(Owned<AVFrame> decoded) {
     decoded->format = native;
     return {info, std::move(decoded)};
   }
-  VideoFrame frame{info};
   const Layout from{*decoded, full_range, info.likely_matrix()};
-  if (yuv || !info.is(ColourModel::kYuv)) {
-    scale(*decoded, from, frame.av(), Layout{frame});
-  } else {
-    cv::Mat mixed;
-    cv::transform(plane_of(*repack(*decoded, from, AV_PIX_FMT_RGB48)), mixed,
-                  deep_yuv_to_rgb(info).inv().get_minor<3, 4>(0, 0));
-    cv::split(mixed, planes_of(frame).data());
-  }
+  if (!yuv && info.is(ColourModel::kYuv)) return from_deep_rgb(*repack(*decoded, from, AV_PIX_FMT_RGB48), info);
+  VideoFrame frame{info};
+  scale(*decoded, from, frame.av(), Layout{frame});
+  return frame;
+}
+
+VideoFrame from_deep_rgb(const AVFrame& rgb, const FrameInfo& like) {
+  VideoFrame frame{like.as("Y444_16LE").resized(rgb.width, rgb.height)};
+  cv::Mat mixed;
+  cv::transform(plane_of(rgb), mixed, deep_yuv_to_rgb(frame.info()).inv().get_minor<3, 4>(0, 0));
+  cv::split(mixed, planes_of(frame).data());
   return frame;
 }
 

@@ -13,6 +13,9 @@ namespace rpca::io {
 /// What a decoder gave, in the nearest of pixel_formats(). Throws std::invalid_argument for a size past the limits.
 [[nodiscard]] VideoFrame from_decoded(Owned<AVFrame> decoded);
 
+/// RGB48 as Y444_16LE, in the range and matrix of `like`, which is YUV.
+[[nodiscard]] VideoFrame from_deep_rgb(const AVFrame& rgb, const FrameInfo& like);
+
 /// `frame` in its own pixel format, or in any grey or RGB one.
 [[nodiscard]] Owned<AVFrame> to_pixel_format(const VideoFrame& frame, AVPixelFormat pixel);
 /// Grey or RGB as a picture file holds such frames: 8 bits a value if they have that, and 16 otherwise.

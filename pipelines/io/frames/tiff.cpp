@@ -106,6 +106,9 @@ class Page {
     } else {
       read_shallow(tiff_, pixels);
     }
+    std::uint32_t icc_size = 0;
+    const char* icc = nullptr;
+    if (TIFFGetField(tiff_.get(), TIFFTAG_ICCPROFILE, &icc_size, &icc) == 1) attach_icc(*frame, {icc, icc_size});
     return from_decoded(std::move(frame));
   }
 

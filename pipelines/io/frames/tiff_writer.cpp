@@ -1,5 +1,7 @@
 #include <cerrno>
 
+#include "io/frames/alpha.hpp"
+#include "io/frames/convert.hpp"
 #include "io/frames/tiff.hpp"
 #include "io/frames/tiff_file.hpp"
 #include "io/frames/values.hpp"
@@ -10,7 +12,9 @@ TiffWriter::TiffWriter(int descriptor, double duration) : descriptor_{descriptor
 TiffWriter::~TiffWriter() = default;
 
 void TiffWriter::write(const VideoFrame& frame) {
-  const cv::Mat pixels = values_of(frame);
+  const cv::Mat pixels = frame.alpha
+                             ? plane_of(*join_alpha(frame, image_pixel_format(frame.info()), *frame.alpha)).clone()
+                             : values_of(frame);
   if (!file_) {
     // A duration is only an estimate.
     constexpr double kSafeBytes = 3.5e9;
@@ -24,7 +28,11 @@ void TiffWriter::write(const VideoFrame& frame) {
   TIFFSetField(out, TIFFTAG_SAMPLESPERPIXEL, pixels.channels());
   TIFFSetField(out, TIFFTAG_BITSPERSAMPLE, static_cast<int>(8 * pixels.elemSize1()));
   TIFFSetField(out, TIFFTAG_SAMPLEFORMAT, is_float ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_UINT);
-  TIFFSetField(out, TIFFTAG_PHOTOMETRIC, pixels.channels() == 1 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB);
+  TIFFSetField(out, TIFFTAG_PHOTOMETRIC, pixels.channels() < 3 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB);
+  const std::uint16_t straight_alpha = EXTRASAMPLE_UNASSALPHA;
+  if (frame.alpha) TIFFSetField(out, TIFFTAG_EXTRASAMPLES, 1, &straight_alpha);
+  const std::string_view icc = frame.info().fitting_icc();
+  if (!icc.empty()) TIFFSetField(out, TIFFTAG_ICCPROFILE, static_cast<std::uint32_t>(icc.size()), icc.data());
   TIFFSetField(out, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
   TIFFSetField(out, TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE);
   TIFFSetField(out, TIFFTAG_ZIPQUALITY, 1);

@@ -70,11 +70,18 @@ AVColorSpace FrameInfo::likely_matrix() const {
   return from_camera && format.height > kTallestStandardDefinition ? AVCOL_SPC_BT709 : AVCOL_SPC_SMPTE170M;
 }
 
+std::string_view FrameInfo::fitting_icc() const {
+  constexpr std::size_t kColourSpaceAt = 16;
+  if (!icc || icc->size() < kColourSpaceAt) return {};
+  const std::string_view profile = *icc;
+  return profile.substr(kColourSpaceAt).starts_with(is(ColourModel::kGrey) ? "GRAY" : "RGB ") ? profile : "";
+}
+
 FrameInfo FrameInfo::as(std::string_view pixel) const {
   FrameInfo result = *this;
   result.format.pixel = &pixel_format(pixel);
   if (is(ColourModel::kYuv) && result.is(ColourModel::kYuv)) return with_matrix_of(*this, result);
-  result = {result.format, rate, aspect, fields};
+  result = {.format = result.format, .rate = rate, .aspect = aspect, .fields = fields, .icc = icc};
   if (result.format.pixel == format.pixel) result.scale = scale;
   result.format.full_range = !result.is(ColourModel::kYuv);
   if (result.is(ColourModel::kYuv)) {
@@ -112,6 +119,13 @@ Owned<AVFrame> allocate_frame(AVPixelFormat pixel, std::int64_t width, std::int6
   validate(VideoFormat{&pixel_format("GRAY8"), frame->width, frame->height});
   if (av_frame_get_buffer(frame.get(), 0) < 0) throw std::bad_alloc{};
   return frame;
+}
+
+void attach_icc(AVFrame& frame, std::string_view profile) {
+  if (profile.empty()) return;
+  AVFrameSideData* side = av_frame_new_side_data(&frame, AV_FRAME_DATA_ICC_PROFILE, profile.size());
+  if (side == nullptr) throw std::bad_alloc{};
+  std::ranges::copy(profile, side->data);
 }
 
 VideoFrame::VideoFrame(const FrameInfo& info, std::shared_ptr<AVFrame> pixels)

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "io/frames/libav.hpp"
@@ -33,11 +34,15 @@ struct FrameInfo {
   AVColorPrimaries primaries = AVCOL_PRI_UNSPECIFIED;
   AVColorTransferCharacteristic transfer = AVCOL_TRC_UNSPECIFIED;
   AVChromaLocation chroma_site = AVCHROMA_LOC_UNSPECIFIED;
-  std::optional<ValueScale> scale{};  ///< if the input has signed or fractional values
+  std::optional<ValueScale> scale{};         ///< if the input has signed or fractional values
+  std::shared_ptr<const std::string> icc{};  ///< the colour profile of a photo
 
   [[nodiscard]] bool is(ColourModel model) const { return format.pixel->model == model; }
   /// The matrix to convert by, with one name for BT.601. If none is stated, it is the usual one for such video.
   [[nodiscard]] AVColorSpace likely_matrix() const;
+
+  /// The colour profile, if it is one for such frames: grey for grey, and RGB for the others. Else empty.
+  [[nodiscard]] std::string_view fitting_icc() const;
 
   /// With another of pixel_formats(), or another size. Range and matrix stay where they still apply.
   [[nodiscard]] FrameInfo as(std::string_view pixel) const;
@@ -51,6 +56,9 @@ struct FrameInfo {
 [[nodiscard]] const PixelFormat& nearest_pixel_format(AVPixelFormat pixel);
 /// New pixels, not cleared. Refuses a size past the engine's limits before it takes the memory.
 [[nodiscard]] Owned<AVFrame> allocate_frame(AVPixelFormat pixel, std::int64_t width, std::int64_t height);
+
+/// Does nothing with an empty profile.
+void attach_icc(AVFrame& frame, std::string_view profile);
 
 /// A frame in one of pixel_formats(), and its place in a stream. Copies share the pixels.
 class VideoFrame {
@@ -71,6 +79,7 @@ class VideoFrame {
   /// A new frame, not cleared, with this one's place in the stream.
   [[nodiscard]] VideoFrame sibling(const FrameInfo& info) const;
   void set_rate(AVRational rate) { info_.rate = rate; }
+  void drop_icc() { info_.icc.reset(); }
   /// Changes what the values of YUV mean, and not the values.
   void set_full_range(bool full) { info_.format.full_range = full || !info_.is(ColourModel::kYuv); }
 
@@ -80,6 +89,8 @@ class VideoFrame {
   bool damaged = false;      ///< a loss that the demuxer or the decoder reported has spoilt it
   /// Its values, if the levels only come near them. A TIFF gets these. No sibling has them.
   std::shared_ptr<const cv::Mat> exact;
+  /// GRAY8, for Content::kCutOut. No sibling has it.
+  std::shared_ptr<const VideoFrame> alpha;
 
  private:
   [[nodiscard]] FrameView planes() const;

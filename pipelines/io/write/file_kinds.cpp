@@ -25,6 +25,20 @@ FrameInfo lossless(const FrameInfo& source) {
   return source.is(ColourModel::kRgb) ? source.as("BGRx") : source.planar();
 }
 
+// FFV1 has no 16-bit grey with alpha.
+FrameInfo lossless_with_alpha(const FrameInfo& source) {
+  if (source.format.pixel->name != "GRAY16_LE") return lossless(source);
+  FrameInfo info = source.as("Y444_16LE");
+  info.format.full_range = true;
+  return info;
+}
+
+FrameInfo for_prores(const FrameInfo& source) {
+  FrameInfo info = source.as("Y444_10LE");
+  info.format.full_range = false;
+  return info;
+}
+
 FrameInfo for_y4m(const FrameInfo& source) {
   FrameInfo info = source.planar();
   // Y4M cannot state a matrix, and FFmpeg takes it for BT.601.
@@ -36,7 +50,8 @@ FrameInfo for_y4m(const FrameInfo& source) {
 
 FrameInfo for_jpeg(const FrameInfo& source) {
   return {.format = {&pixel_format("I420"), source.format.width, source.format.height, true},
-          .matrix = AVCOL_SPC_BT470BG};
+          .matrix = AVCOL_SPC_BT470BG,
+          .icc = source.icc};
 }
 
 FrameInfo for_png(const FrameInfo& source) {
@@ -63,6 +78,14 @@ constexpr std::array kFileKinds{
     FileKind{".jpeg", "image2pipe", "mjpeg", kJpeg, nullptr, for_jpeg},
 };
 
+// A fixed quantiser of 4 is many times quicker than the search for one.
+constexpr const char* kProRes = "profile=4444 alpha_bits=8 flags=+qscale global_quality=472 threads=auto";
+// The other kinds that hold alpha are written as they are without it.
+constexpr std::array kCutOutKinds{
+    FileKind{".mov", "mov", "prores_ks", kProRes, "aac", for_prores},
+    FileKind{".mkv", "matroska", "ffv1", "g=1 threads=auto", "flac", lossless_with_alpha},
+};
+
 // Prediction only doubles the edges of a mask, and below level 4 zlib finds its long runs badly.
 constexpr FileKind kMaskPng{".png", "image2pipe", "png", "pred=none compression_level=4", nullptr, for_png};
 
@@ -70,6 +93,8 @@ constexpr FileKind kMaskPng{".png", "image2pipe", "png", "pred=none compression_
 
 const FileKind* find_file_kind(std::string_view extension, Content content) {
   if (content == Content::kMask && extension == ".png") return &kMaskPng;
+  const auto* cut_out = std::ranges::find(kCutOutKinds, extension, &FileKind::extension);
+  if (content == Content::kCutOut && cut_out != kCutOutKinds.end()) return cut_out;
   const auto* kind = std::ranges::find(kFileKinds, extension, &FileKind::extension);
   return kind != kFileKinds.end() ? kind : nullptr;
 }
@@ -77,6 +102,10 @@ const FileKind* find_file_kind(std::string_view extension, Content content) {
 bool is_image_extension(std::string_view extension) {
   const FileKind* kind = find_file_kind(extension);
   return kind != nullptr ? std::string_view{kind->muxer} == "image2pipe" : extension == ".tif" || extension == ".tiff";
+}
+
+bool holds_alpha(std::string_view extension) {
+  return std::ranges::count(std::array{".png", ".tif", ".tiff", ".mov", ".webm", ".mkv"}, extension) > 0;
 }
 
 bool is_video_extension(std::string_view extension) {

@@ -41,7 +41,8 @@ int Muxer::add_stream(const AVCodecParameters& codec, AVRational unit, AVRationa
   AVStream* stream = avformat_new_stream(context_.get(), nullptr);
   if (stream == nullptr) throw std::bad_alloc{};
   check(avcodec_parameters_copy(stream->codecpar, &codec));
-  stream->codecpar->codec_tag = 0;
+  // The tag of ProRes is its profile.
+  if (codec.codec_id != AV_CODEC_ID_PRORES) stream->codecpar->codec_tag = 0;
   stream->time_base = unit;
   stream->avg_frame_rate = rate;
   stream->sample_aspect_ratio = codec.sample_aspect_ratio;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <opencv2/core.hpp>
 
+#include "io/frames/alpha.hpp"
 #include "io/frames/convert.hpp"
 #include "io/write/mask_coder.hpp"
 
@@ -41,6 +42,7 @@ VideoTrack::VideoTrack(Muxer& muxer, const FileKind& kind, Content content, cons
     : muxer_{muxer},
       info_{kind.fit(source)},
       encoder_{new_encoder(kind.encoder)},
+      content_{content},
       is_mask_{content == Content::kMask && encoder_->codec_id == AV_CODEC_ID_FFV1},
       counts_frames_{kind.extension == ".y4m"} {
   describe();
@@ -57,22 +59,21 @@ void VideoTrack::describe() {
   AVCodecContext& encoder = *encoder_;
   encoder.width = info_.format.width;
   encoder.height = info_.format.height;
-  encoder.pix_fmt = av_pixel_format(*info_.format.pixel);
+  const bool png = encoder.codec_id == AV_CODEC_ID_PNG;
+  opaque_ = png ? image_pixel_format(info_, std::endian::big) : av_pixel_format(*info_.format.pixel);
+  encoder.pix_fmt = content_ == Content::kCutOut ? with_alpha(opaque_) : opaque_;
   encoder.framerate = info_.rate;
   encoder.time_base = counts_frames_ ? av_inv_q(info_.rate) : stamp_unit(info_.rate);
   encoder.sample_aspect_ratio = info_.aspect;
   encoder.field_order = info_.fields;
-  if (encoder.codec_id == AV_CODEC_ID_PNG) {
-    encoder.pix_fmt = image_pixel_format(info_, std::endian::big);
-    return;
-  }
+  if (png) return;
   encoder.color_range = info_.format.full_range ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
   encoder.colorspace = info_.matrix;
   encoder.color_primaries = info_.primaries;
   encoder.color_trc = info_.transfer;
   encoder.chroma_sample_location = info_.chroma_site;
-  if (encoder.codec_id == AV_CODEC_ID_H264 && info_.fields != AV_FIELD_PROGRESSIVE)
-    encoder.flags |= AV_CODEC_FLAG_INTERLACED_DCT;
+  const bool codes_fields = encoder.codec_id == AV_CODEC_ID_H264 || encoder.codec_id == AV_CODEC_ID_PRORES;
+  if (codes_fields && info_.fields != AV_FIELD_PROGRESSIVE) encoder.flags |= AV_CODEC_FLAG_INTERLACED_DCT;
   // Version 3 keeps the field order and has checksums, but needs room for its slices.
   if (encoder.codec_id == AV_CODEC_ID_FFV1 && !is_mask_ && std::min(encoder.width, encoder.height) >= 16)
     encoder.level = 3;
@@ -80,7 +81,10 @@ void VideoTrack::describe() {
 
 // Only the pixels are passed on: a decoder's notes, such as the kind of frame, would steer the encoder.
 Owned<AVFrame> VideoTrack::prepare(const VideoFrame& frame) const {
-  const Owned<AVFrame> pixels = to_pixel_format(fit(frame, info_), encoder_->pix_fmt);
+  const VideoFrame fitted = fit(frame, info_);
+  const Owned<AVFrame> pixels = content_ == Content::kCutOut
+                                    ? join_alpha(fitted, opaque_, convert(*frame.alpha, info_.as("GRAY8")))
+                                    : to_pixel_format(fitted, opaque_);
   Owned<AVFrame> result = own(av_frame_alloc());
   std::ranges::swap_ranges(pixels->buf, result->buf);
   std::ranges::copy(pixels->data, result->data);
@@ -91,6 +95,10 @@ Owned<AVFrame> VideoTrack::prepare(const VideoFrame& frame) const {
   result->sample_aspect_ratio = info_.aspect;
   result->color_range = encoder_->color_range;
   result->colorspace = encoder_->colorspace;
+  result->color_primaries = encoder_->color_primaries;
+  result->color_trc = encoder_->color_trc;
+  if (encoder_->codec_id == AV_CODEC_ID_PNG || encoder_->codec_id == AV_CODEC_ID_MJPEG)
+    attach_icc(*result, info_.fitting_icc());
   result->quality = encoder_->global_quality;
   result->pts = stamp_;
   if (info_.fields != AV_FIELD_PROGRESSIVE) set_interlaced(*result, info_.fields == AV_FIELD_TT);

@@ -22,6 +22,8 @@ class VideoTrack {
   Muxer& muxer_;
   FrameInfo info_;
   Owned<AVCodecContext> encoder_;
+  AVPixelFormat opaque_ = AV_PIX_FMT_NONE;  // the encoder's, but for alpha
+  Content content_;
   bool is_mask_;  // then the encoder only describes the stream
   bool counts_frames_;
   int stream_ = 0;

@@ -11,6 +11,7 @@
 
 #include "io/frames/convert.hpp"
 #include "io/frames/tiff.hpp"
+#include "io/frames/tone_map.hpp"
 #include "io/frames/worker.hpp"
 #include "io/write/sound_track.hpp"
 #include "io/write/video_track.hpp"
@@ -33,6 +34,14 @@ VideoFrame with_zero_at_mid_grey(const VideoFrame& frame) {
   const int bits = result.format().pixel->bits;
   plane_of(result.av()) -= bits == 8 ? 2 : 10 << (bits - 10);
   return result;
+}
+
+// Masks and differences are numbers, which no colour profile describes.
+VideoFrame as_picture(VideoFrame frame, Content content) {
+  if (content == Content::kScene || content == Content::kCutOut)
+    return is_hdr(frame.info()) ? tone_mapped(frame) : frame;
+  frame.drop_icc();
+  return content == Content::kDifference ? with_zero_at_mid_grey(frame) : frame;
 }
 
 }  // namespace
@@ -78,9 +87,8 @@ class Writer::Impl {
   }
 
   void put(VideoFrame frame) {
-    if (options_.content == Content::kDifference && is_image_extension(options_.extension) &&
-        !(frame.exact && kind_ == nullptr)) {
-      frame = with_zero_at_mid_grey(frame);
+    if (is_image_extension(options_.extension) && !(frame.exact && kind_ == nullptr)) {
+      frame = as_picture(std::move(frame), options_.content);
     }
     if (kind_ == nullptr) {
       tiff_.write(frame);

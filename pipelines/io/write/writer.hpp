@@ -13,6 +13,7 @@ namespace rpca::io {
 
 enum class Content : std::uint8_t {
   kScene,
+  kCutOut,      ///< frames with their `alpha`
   kMask,        ///< 0 or 255, which has a coder of its own for .mkv
   kDifference,  ///< the middle value is zero, and stays the middle one in a picture
 };
@@ -28,6 +29,8 @@ struct WriteOptions {
 
 [[nodiscard]] bool is_video_extension(std::string_view extension);
 [[nodiscard]] bool is_image_extension(std::string_view extension);
+/// Whether it takes Content::kCutOut.
+[[nodiscard]] bool holds_alpha(std::string_view extension);
 
 /// Encodes into an open file, on a thread of its own. A call waits only while that is a few frames behind.
 /// Once a write has failed, every call throws std::runtime_error with the cause alone.

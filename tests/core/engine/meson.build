@@ -6,6 +6,7 @@ test(
       'alarms_test.cpp',
       'aligner_test.cpp',
       'camera_test.cpp',
+      'cutout_test.cpp',
       'engine_test.cpp',
       'measurement_test.cpp',
       'plate_test.cpp',
