@@ -48,7 +48,7 @@ void SceneKeeper::preview(ConstFrameView frame, double timestamp) {
   if (!learner_) {
     follow_levels(frame);
     if (!survey_) {
-      survey_.emplace(context_.geometry, settings.window);
+      survey_.emplace(context_.geometry, settings.window, settings.steady);
       survey_clock_ = Clock{Clock::Holes::kKeep};
     }
     survey_clock_.advance(timestamp);

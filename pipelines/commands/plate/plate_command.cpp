@@ -20,13 +20,13 @@ class PlateCommand final : public Command {
  public:
   Usage usage() override {
     Usage usage{"plate",
-                "Make one picture of the empty scene from a clip or a handful of photos.",
+                "Make one picture of the empty scene from a clip or a handful of photos; from a pan, a panorama.",
                 {input_argument(input_),
                  text_flag("OUTPUT", "OUTPUT", "A .png or .tif, at the input's bit depth, or a .jpg.", output_)},
                 {overwrite_flag(overwrite_)},
                 {"rpca plate street.mp4 empty.png", "rpca plate photos/ empty.tif"}};
     append(usage.flags, input_flags(input_));
-    append(usage.flags, settings_flags(settings_, {"method", "window", "sketch-pixels", "threads"}));
+    append(usage.flags, settings_flags(settings_, {"method", "window", "steady", "sketch-pixels", "threads"}));
     return usage;
   }
 
@@ -47,7 +47,9 @@ class PlateCommand final : public Command {
     }
     const bool interrupted = stop_requested() && !input->facts().live;
     if (maker_) {
-      output->write({info_, maker_->finish().view()});
+      const Frame plate = maker_->finish_panorama();
+      output->write({info_.resized(plate.format().width, plate.format().height), plate.view()});
+      warn_of(maker_->report());
       output->finish(damage || interrupted ? Ending::kPartial : Ending::kComplete);
     }
     if (damage) std::rethrow_exception(damage);
@@ -55,6 +57,15 @@ class PlateCommand final : public Command {
   }
 
  private:
+  static void warn_of(const PlateMaker::Report& report) {
+    constexpr double kSharePassedOver = 0.05;
+    if (report.lost_share > kSharePassedOver) {
+      warn(fmt::format("{:.0f}% of the frames could not be aligned, and were left out", 100 * report.lost_share));
+    }
+    if (report.is_cut)
+      warn("the pan is too wide for one flat picture, so its ends are left out; --start and --end choose a part");
+  }
+
   void add_frames(io::Reader& input) {
     PlateSampler sampler{input, settings_.window};
     Progress progress;
@@ -64,6 +75,7 @@ class PlateCommand final : public Command {
         maker_.emplace(frame->format(), settings_);
       }
       maker_->add(convert(*frame, info_).view(), frame->time);  // a camera may change its size
+      if (maker_->report().pans) sampler.keep_up();
       progress.show_frames("reading", ++frames_, frame->time / input.facts().duration);
     }
   }

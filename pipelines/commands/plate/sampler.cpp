@@ -8,8 +8,11 @@ namespace {
 constexpr int kRunLength = 2;      // a pair shows what keeps still
 constexpr double kEarliest = 0.9;  // of the spacing
 constexpr double kMostFramesReadWhole = 2000;
+constexpr double kPanSpacing = 0.25;  // seconds
 
 }  // namespace
+
+void PlateSampler::keep_up() { spacing_ = std::min(spacing_, kPanSpacing); }
 
 std::optional<io::VideoFrame> PlateSampler::next() {
   if (spacing_ > 0 && taken_ % kRunLength == 0) {

@@ -15,6 +15,8 @@ class PlateSampler {
 
   /// As io::Reader::next().
   [[nodiscard]] std::optional<io::VideoFrame> next();
+  /// From now on, runs are near enough to follow a camera that pans.
+  void keep_up();
 
  private:
   io::Reader& input_;

@@ -9,6 +9,7 @@ test(
       'cutout_test.cpp',
       'engine_test.cpp',
       'measurement_test.cpp',
+      'moving_plate_test.cpp',
       'plate_test.cpp',
       'playback.cpp',
       'scenes_test.cpp',
