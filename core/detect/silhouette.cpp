@@ -82,7 +82,8 @@ struct Bite {
 
 void mend_bites(const Patch& patch, Regions& regions, BitMask& mask) {
   BitMask left_out = patch.evidence.changed;
-  if (!((left_out &= patch.evidence.core) -= patch.mask).any()) return;
+  (left_out &= patch.evidence.core) -= patch.mask;
+  if (!left_out.any()) return;
   regions.find(left_out);
   const std::vector<int> edges = regions.overlaps(patch.evidence.new_edges);
   std::vector<Bite> bites(edges.size());

@@ -30,20 +30,21 @@ std::vector<LayerPiece> plan_layers(std::span<const BitMask> shown, std::size_t 
   std::vector<LayerPiece> pieces;
   std::vector<double> uses(shown.size());
   std::vector<std::size_t> order(shown.size());
+  std::iota(order.begin(), order.end(), 0);
   for (std::size_t layer = 0; layer < layers; ++layer) {
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {}, [&](std::size_t j) { return j % layers == layer ? -1 : uses[j]; });
+    std::ranges::sort(order, {}, [&](std::size_t j) { return std::pair{j % layers == layer ? -1 : uses[j], j}; });
     BitMask gaps = shown[0].blank().invert();
     for (const std::size_t j : order) {
       BitMask cells = gaps;
-      if (!(cells &= shown[j]).any()) continue;
+      cells &= shown[j];
+      if (!cells.any()) continue;
       gaps -= cells;
       if (j % layers != layer) uses[j] += static_cast<double>(cells.count()) / shown[j].count();
       pieces.push_back({j, layer, std::move(cells)});
       if (!gaps.any()) break;
     }
   }
-  std::ranges::stable_sort(pieces, {}, &LayerPiece::shot);
+  std::ranges::sort(pieces, {}, &LayerPiece::shot);
   return pieces;
 }
 

@@ -97,6 +97,7 @@ bool Panorama::make_room(double time, const Homography& pose) {
 std::optional<Panorama::Result> Panorama::make() const {
   if (!pans_) return {};
   std::vector<Homography> poses;
+  poses.reserve(views_.size());
   for (const View& view : views_) poses.push_back(view.pose.scaled(geometry_.full.cell()));
   const std::optional<Canvas> canvas = choose_canvas(poses, size_of(geometry_.full.format()));
   if (!canvas) return {};

@@ -136,8 +136,9 @@ std::optional<Homography> PoseFinder::follow(const cv::Mat1b& grid) {
                     overlap_of(pose.inverse() * anchor.pose, grid.size()));
   };
   std::vector<std::pair<double, Anchor*>> choices;
+  choices.reserve(anchors_.size());
   for (Anchor& anchor : anchors_) choices.emplace_back(std::min(shared(anchor, pose_), kAmpleOverlap), &anchor);
-  std::ranges::stable_sort(choices, std::greater{}, &std::pair<double, Anchor*>::first);
+  std::ranges::sort(choices, {}, [](const auto& choice) { return std::pair{-choice.first, choice.second}; });
   // The newest looks most like this frame, and a camera that is lost may have come back anywhere.
   choices.resize(std::min(choices.size(), kAnchorsTried - 1));
   Anchor* last_try = misses_ == 0 ? &anchors_.back() : &anchors_[misses_ % anchors_.size()];
