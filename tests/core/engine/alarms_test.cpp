@@ -144,11 +144,15 @@ TEST(NoAlarm, ForTheCamerasClock) {
 }
 
 TEST(NoAlarm, ForAPictureWithoutNoise) {
-  Studio studio{{160, 96}, 0, 10, [](double, cv::Mat1f& picture, cv::Mat1b&) {
+  Studio studio{{160, 96},
+                0,
+                10,
+                [](double, cv::Mat1f& picture, cv::Mat1b&) {
                   cv::Mat1f tiles(12, 20);
                   cv::RNG{1}.fill(tiles, cv::RNG::UNIFORM, 60, 120);
                   cv::resize(tiles, picture, picture.size(), 0, 0, cv::INTER_NEAREST);
-                }, 0};
+                },
+                0};
   studio.preview(10);
   EXPECT_EQ(studio.until(10).scene_changes, 0);
 }
