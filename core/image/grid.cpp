@@ -35,9 +35,15 @@ kernels::ThreeRows rows_around(ConstFrameView view, int plane, int y, int height
 void shrink(const cv::Mat1b& plane, int side, cv::Mat1b& small) {
   small.create(squares_of(plane.size(), side));
   const kernels::VideoKernels& video = kernels::video();
+  const int whole_rows = side <= 4 && plane.cols % side == 0 ? plane.rows / side : 0;
+  if (whole_rows > 0) {
+    video.shrink({plane.data, static_cast<std::ptrdiff_t>(plane.step), side, small.data,
+                  static_cast<std::ptrdiff_t>(small.step)},
+                 small.cols, whole_rows);
+  }
   std::vector<std::uint8_t> work(static_cast<std::size_t>(small.cols) * side + kernels::kRowSlack);
   std::vector<const void*> rows(side);
-  for (int y = 0; y < small.rows; ++y) {
+  for (int y = whole_rows; y < small.rows; ++y) {
     for (int i = 0; i < side; ++i) rows[i] = plane[std::min(y * side + i, plane.rows - 1)];
     video.bytes.average(rows, {}, plane.cols, work.data());
     std::fill_n(&work[plane.cols], side, work[plane.cols - 1]);

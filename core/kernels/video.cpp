@@ -266,6 +266,49 @@ HWY_INLINE auto mean_of_bytes(D d, V bytes) {
   }
 }
 
+// (a + b + c + d + 2) / 4 without wider lanes: the mean of the means, less what their rounding added.
+template <class D, class V>
+HWY_INLINE V mean_of_four(D bytes, V a, V b, V c, V d) {
+  const V first = hn::AverageRound(a, b);
+  const V second = hn::AverageRound(c, d);
+  const V excess = hn::And(hn::Or(hn::Xor(a, b), hn::Xor(c, d)), hn::Xor(first, second));
+  return hn::Sub(hn::AverageRound(first, second), hn::And(excess, hn::Set(bytes, 1)));
+}
+
+// A lane has a row of one square.
+template <class Lane>
+void shrink_lanes(const Squares& given, size_t count, int rows) {
+  constexpr int kSide = sizeof(Lane);
+  // The processor foresees the rest of a row, but not the next one.
+  constexpr int kRowsAhead = 4;
+  const auto [in, in_stride, side, out, out_stride] = given;
+  for (int y = 0; y < rows; ++y) {
+    const std::ptrdiff_t ahead = kSide * y + kRowsAhead < kSide * (rows - 1) ? kRowsAhead * in_stride : 0;
+    for_overlapping_vectors<Lane>(count, [=, from = in + kSide * y * in_stride, stride = in_stride,
+                                          to = out + y * out_stride](auto lanes, size_t i) HWY_ATTR {
+      const hn::Repartition<uint8_t, decltype(lanes)> bytes;
+      const auto line = [&](int row) HWY_ATTR {
+        __builtin_prefetch(from + row * stride + kSide * i + ahead);
+        return load(bytes, from + row * stride + kSide * i);
+      };
+      if constexpr (kSide == 1) {
+        store(bytes, line(0), to + i);
+      } else {
+        const auto above = line(0);
+        const auto below = line(1);
+        auto mean = hn::AverageRound(above, below);
+        if constexpr (kSide == 4) mean = mean_of_four(bytes, above, below, line(2), line(3));
+        store(hn::Rebind<int16_t, decltype(lanes)>{}, mean_of_bytes(lanes, mean), to + i);
+      }
+    });
+  }
+}
+
+void shrink(const Squares& squares, size_t count, int rows) {
+  constexpr std::array kBySide{shrink_lanes<uint8_t>, shrink_lanes<int16_t>, shrink_lanes<std::int32_t>};
+  kBySide[squares.side / 2](squares, count, rows);
+}
+
 // A lane has a byte for each of the pixels that make one value.
 template <class Lane, int Step>
 void rgb_lanes_to_yuv(const uint8_t* in, bool blue_first, size_t count, const std::array<uint8_t*, 3>& out) {
@@ -320,7 +363,7 @@ template <class T>
 constexpr ElementKernels kElementKernels{average<T>, project<T>, lift<T>, residual<T>, distance<T>, select<T>};
 
 constexpr VideoKernels kVideoKernels{
-    kElementKernels<uint8_t>, kElementKernels<uint16_t>, gather, halve, rgb_to_yuv, mark_at_least, ramp};
+    kElementKernels<uint8_t>, kElementKernels<uint16_t>, gather, halve, shrink, rgb_to_yuv, mark_at_least, ramp};
 
 }  // namespace
 

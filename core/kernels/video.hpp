@@ -86,6 +86,15 @@ struct GatherStep {
   std::uint32_t loads = 0;
 };
 
+/// A plane of bytes, and a plane for the means of its squares.
+struct Squares {
+  const std::uint8_t* in = nullptr;
+  std::ptrdiff_t in_stride = 0;
+  int side = 1;  ///< 1, 2 or 4
+  std::uint8_t* out = nullptr;
+  std::ptrdiff_t out_stride = 0;
+};
+
 struct VideoKernels {
   ElementKernels bytes;
   ElementKernels words;
@@ -94,6 +103,8 @@ struct VideoKernels {
                  std::uint8_t* out);
   /// out[i] = the rounded mean of in[2i] and in[2i + 1]. May work in place.
   void (*halve)(const std::uint8_t* in, std::size_t count, std::uint8_t* out);
+  /// What average() and halve() give, in one pass, for exactly `count` squares in each of `rows` rows.
+  void (*shrink)(const Squares& squares, std::size_t count, int rows);
   /// The mean of each of `count` runs, as full-range BT.601.
   void (*rgb_to_yuv)(const RgbRow& row, std::size_t count, const std::array<std::uint8_t*, 3>& out);
   /// mask |= value >= cutoff ? 255 : 0

@@ -38,11 +38,31 @@ void Reducer::reduce_part(ConstFrameView part, cv::Size squares, FrameView out) 
 }
 
 void Reducer::reduce(ConstFrameView frame, cv::Size pixels, FrameView out) const {
-  for_each_band(squares_of(pixels, side_).height, 2 * side_ * pixels.width * layout_.element_bytes(),
-                [&](int first, int end) { reduce_rows(frame, pixels, first, end, out); });
+  const PixelFormat& pixel = *layout_.format().pixel;
+  const cv::Size squares = squares_of(pixels, side_);
+  // Planes that hold one component as bytes, in whole squares, need no unpacking.
+  const auto is_plain = [&](int c) {
+    const Component& component = pixel.components[c];
+    return pixel.bits == 8 && component.step == 1 && component.shift_x == component.shift_y &&
+           pixels.width % side_ == 0;
+  };
+  const int plain = !is_plain(0) ? 0 : pixel.component_count() > 1 && is_plain(1) ? pixel.component_count() : 1;
+  for_each_band(squares.height, 2 * side_ * pixels.width * layout_.element_bytes(), [&](int first, int end) {
+    const int whole_end = std::min(end, pixels.height / side_);
+    for (int c = 0; c < plain; ++c) {
+      const int plane = pixel.components[c].plane;
+      const int side = side_ >> pixel.components[c].shift_y;
+      kernels::video().shrink(
+          {frame.row(plane, first * side), frame.strides[plane], side, out.row(c, first), out.strides[c]},
+          squares.width, whole_end - first);
+    }
+    if (plain < pixel.component_count()) reduce_rows(frame, pixels, {first, whole_end}, plain, out);
+    if (whole_end < end) reduce_rows(frame, pixels, {whole_end, end}, 0, out);
+  });
 }
 
-void Reducer::reduce_rows(ConstFrameView frame, cv::Size pixels, int first, int end, FrameView out) const {
+void Reducer::reduce_rows(ConstFrameView frame, cv::Size pixels, cv::Range band, int first_component,
+                          FrameView out) const {
   const PixelFormat& pixel = *layout_.format().pixel;
   const kernels::VideoKernels& video = kernels::video();
   const auto average = layout_.kernels().average;
@@ -50,15 +70,15 @@ void Reducer::reduce_rows(ConstFrameView frame, cv::Size pixels, int first, int 
   std::vector<std::uint8_t> mean = scratch_row(layout_.plane(0).elements_in(pixels.width + 1));
   std::vector<std::uint8_t> work = scratch_row(pixels.width);
   std::array<const void*, kLargestCell> rows{};
-  for (int y = first; y < end; ++y) {
-    for (int c = 0; c < pixel.component_count(); ++c) {
+  for (int y = band.start; y < band.end; ++y) {
+    for (int c = first_component; c < pixel.component_count(); ++c) {
       const Component& component = pixel.components[c];
       const PlaneLayout& plane = layout_.plane(component.plane);
       if (c == 0 || component.plane != pixel.components[c - 1].plane) {
         const std::span some{rows.data(), static_cast<std::size_t>(side_ >> plane.shift_y)};
         int row = y * side_ >> plane.shift_y;
         for (const void*& start : some) start = frame.row(component.plane, std::min(row++, plane.rows - 1));
-        for (int next = row; y + 1 < end && next < std::min<int>(row + std::ssize(some), plane.rows); ++next) {
+        for (int next = row; y + 1 < band.end && next < std::min<int>(row + std::ssize(some), plane.rows); ++next) {
           prefetch_row(frame.row(component.plane, next), plane.elements_in(pixels.width) * layout_.element_bytes());
         }
         average(some, layout_.levels(), plane.elements_in(pixels.width), mean.data());

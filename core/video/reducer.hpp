@@ -19,7 +19,7 @@ class Reducer {
 
  private:
   void reduce(ConstFrameView frame, cv::Size pixels, FrameView out) const;
-  void reduce_rows(ConstFrameView frame, cv::Size pixels, int first, int end, FrameView out) const;
+  void reduce_rows(ConstFrameView frame, cv::Size pixels, cv::Range band, int first_component, FrameView out) const;
 
   const Layout& layout_;
   int side_;

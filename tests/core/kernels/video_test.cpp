@@ -169,6 +169,26 @@ TEST_P(VideoKernel, GatherAndHalve) {
   }
 }
 
+TEST_P(VideoKernel, ShrinkGivesWhatAverageAndHalveDo) {
+  constexpr int kRows = 3;
+  for (const int count : kLengths) {
+    for (const int side : {1, 2, 4}) {
+      const int stride = side * count;
+      const auto in = random_row<std::uint8_t>(kRows * side * stride, 0, 255);
+      std::vector<std::uint8_t> out(static_cast<std::size_t>(kRows) * count);
+      video().shrink({in.data(), stride, side, out.data(), count}, count, kRows);
+      for (int y = 0; y < kRows; ++y) {
+        std::vector<const void*> rows(side);
+        for (int line = 0; line < side; ++line) rows[line] = &in[(y * side + line) * stride];
+        std::vector<std::uint8_t> twin = scratch_row(stride);
+        video().bytes.average(rows, {}, stride, twin.data());
+        for (int left = side / 2; left > 0; left /= 2) video().halve(twin.data(), count * left, twin.data());
+        EXPECT_EQ(worst_error(&out[y * count], 0, count, [&](int i) { return twin[i]; }), 0) << count << " " << side;
+      }
+    }
+  }
+}
+
 TEST_P(VideoKernel, RgbToYuv) {
   for (const int count : kLengths) {
     for (int variant = 0; variant < 8; ++variant) {
