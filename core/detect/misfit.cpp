@@ -15,6 +15,15 @@ constexpr double kLeastHelped = 0.2;
 constexpr double kMostHarmed = 0.25;
 // A tile away from the edges counts this much, since a camera that pans with someone keeps him there.
 constexpr double kInnerHarm = 0.4;
+// In a narrower picture, one object is all that there is.
+constexpr int kFewestTilesAcross = 5;
+
+// On a plain floor or before a blank wall, all that a motion helps is one object, and it is the object that moved.
+bool is_scenery(cv::Rect helped, cv::Size tiles) {
+  const bool at_side = helped.x == 0 || helped.br().x == tiles.width;
+  return tiles.width >= kFewestTilesAcross &&
+         (5 * helped.width > 3 * tiles.width || (at_side && helped.height == tiles.height));
+}
 
 }  // namespace
 
@@ -33,20 +42,24 @@ bool helps_all_over(const cv::Mat1b& moved, const cv::Mat1b& unmoved, const cv::
   constexpr int kTilesDown = 6;
   const cv::Size whole = reference.size();
   const cv::Size tile{whole.width < 100 ? 8 : whole.width < 200 ? 16 : 32, std::max(whole.height / kTilesDown, 1)};
-  int tiles = 0;
+  const cv::Size tiles{whole.width / tile.width, whole.height / tile.height};
+  cv::Rect helped;
   int better = 0;
   double worse = 0;
-  for (int y = 0; y + tile.height <= whole.height; y += tile.height) {
-    for (int x = 0; x + tile.width <= whole.width; x += tile.width, ++tiles) {
-      const cv::Rect area{{x, y}, tile};
+  for (int y = 0; y < tiles.height; ++y) {
+    for (int x = 0; x < tiles.width; ++x) {
+      const cv::Rect area{{x * tile.width, y * tile.height}, tile};
       const float with = slope_misfit(moved(area), reference(area), row_step);
       const float without = slope_misfit(unmoved(area), reference(area), row_step);
-      better += with < kHelped * without ? 1 : 0;
-      const bool inner = x > 0 && y > 0 && x + 2 * tile.width <= whole.width && y + 2 * tile.height <= whole.height;
+      if (with < kHelped * without) {
+        ++better;
+        helped |= cv::Rect{x, y, 1, 1};
+      }
+      const bool inner = x > 0 && y > 0 && x + 1 < tiles.width && y + 1 < tiles.height;
       if (without < kHarmed * with) worse += inner ? kInnerHarm : 1;
     }
   }
-  return better > kLeastHelped * tiles && worse < kMostHarmed * better;
+  return better > kLeastHelped * tiles.area() && worse < kMostHarmed * better && is_scenery(helped, tiles);
 }
 
 }  // namespace rpca

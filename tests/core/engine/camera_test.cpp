@@ -7,6 +7,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/engine/playback.hpp"
+#include "core/engine/studio.hpp"
 #include "rpca/session.hpp"
 #include "support/planes.hpp"
 #include "video/homography.hpp"
@@ -200,6 +201,23 @@ TEST(MovingCamera, DoesNotFollowABusThatFillsTheView) {
   EXPECT_EQ(outing.until(8).count(kSceneChange), 0);
   EXPECT_LT(outing.until(9).most_coverage, 0.01);
   EXPECT_LT(outing.drift(), 1);
+}
+
+TEST(MovingCamera, DoesNotFollowTheOnlyThingOnAPlainFloor) {
+  for (const auto& [size, radius] : {std::pair{cv::Size{64, 48}, 12}, {{160, 120}, 20}, {{320, 240}, 50}}) {
+    Studio studio{size, 0, 25,
+                  [size = size, radius = radius](double time, cv::Mat1f& picture, cv::Mat1b& truth) {
+                    const cv::Point2d centre{size.width * (0.5 + 0.3 * std::sin(time)),
+                                             size.height * (0.5 + 0.2 * std::sin(1.3 * time))};
+                    put_soft(centre, {radius, radius}, 100, 1, picture, truth);
+                  },
+                  0};
+    const FrameReport fixed;
+    for (const FrameReport& report : studio.until(8).reports) {
+      ASSERT_EQ(report.scene_to_frame, fixed.scene_to_frame) << size;
+      ASSERT_FALSE(report.adrift) << size;
+    }
+  }
 }
 
 TEST(MovingCamera, SaysOnceThatAWhipPanLostItAndRecovers) {
