@@ -13,7 +13,7 @@ namespace {
 // Frames that are nearer in time than this show what moves.
 constexpr double kFollowSeconds = 0.11;
 // A frame that shares less of the first one's view than this has too little to say.
-constexpr double kLeastOverlap = 0.25;
+constexpr double kLeastSharedView = 0.25;
 
 // A shift by whole pixels blurs nothing.
 Homography snapped(const Homography& map, cv::Size size) {
@@ -105,7 +105,7 @@ Registration* Survey::locate(ConstFrameView frame) {
     return &shaken;
   }
   const cv::Size cells = view_.unseen.size();
-  if (!pose || overlap_of(pose->inverse(), cells) < kLeastOverlap) return nullptr;
+  if (!pose || overlap_of(pose->inverse(), cells) < kLeastSharedView) return nullptr;
 
   const VideoFormat& format = geometry_.full.format();
   const double cell = geometry_.full.cell();

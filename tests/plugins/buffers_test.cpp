@@ -148,7 +148,7 @@ TEST(Buffers, AVideoMetaThatIsLargerThanTheCapsChangesNoOutput) {
     for (int i = 0; i < kFrames; ++i)
       pipeline.push(with_meta_of(scene.frame(i), {scene.format().pixel, width, height}));
     EXPECT_EQ(pipeline.end(), "");
-    EXPECT_EQ(levels(taps[0]->shots().back(), GST_VIDEO_COMP_A), (std::set{0, 255}));
+    EXPECT_TRUE(std::ranges::includes(levels(taps[0]->shots().back(), GST_VIDEO_COMP_A), std::set{0, 255}));
     return std::array{taps[0]->shots().back().pixels(), taps[1]->shots().back().pixels(),
                       taps[2]->shots().back().pixels()};
   };

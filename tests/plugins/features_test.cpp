@@ -412,12 +412,24 @@ TEST_F(Files, ADamagedOrMismatchedFileIsRefusedAndLeftAlone) {
     {
       FedPipeline pipeline{kMask};
       pipeline.set("e", property, file);
-      pipeline.set("e", "save-model", model);
+      pipeline.set("e", "save-model", path("saved"));
       EXPECT_NE(pipeline.play(*scene, 3).find(file), std::string::npos) << pipeline.finish();
       EXPECT_EQ(pipeline.texts(GST_MESSAGE_ERROR).size(), 1U);
     }
     EXPECT_EQ(bytes(model), whole);
+    EXPECT_FALSE(std::filesystem::exists(path("saved")));
   }
+}
+
+TEST_F(Files, AMismatchedModelThatWouldBeSavedOverIsSetAside) {
+  const std::string model = write_model();
+  const std::string whole = bytes(model);
+  FedPipeline pipeline{kMask};
+  pipeline.set("e", "load-model", model);
+  pipeline.set("e", "save-model", model);
+  EXPECT_EQ(pipeline.play(SyntheticScene{{.width = 64, .height = 48}}, 3), "");
+  EXPECT_EQ(pipeline.texts(GST_MESSAGE_WARNING).size(), 1U);
+  EXPECT_EQ(bytes(model + ".unused"), whole);
 }
 
 TEST_F(Files, AFrozenModelDoesNotChange) {

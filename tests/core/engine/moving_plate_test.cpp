@@ -119,10 +119,9 @@ TEST(PannedPlate, KeepsToItsLimitHoweverFarTheCameraGoes) {
   for (int trial = 0; trial < 20; ++trial) {
     const cv::Size size{random.uniform(100, 4000), random.uniform(100, 3000)};
     const bool across = trial % 2 == 0;
-    std::vector<Homography> poses;
-    for (int i = 0; i < 100; ++i)
-      poses.push_back(
-          Homography::shift(cv::Point2d{across ? size.width : 0.0, across ? 0.0 : size.height} * (i / 5.0)));
+    const cv::Point2d view{across ? size.width : 0.0, across ? 0.0 : size.height};
+    std::vector<Homography> poses(100);
+    for (int i = 0; Homography & pose : poses) pose = Homography::shift(view * (i++ / 5.0));
     const Canvas canvas = choose_canvas(poses, size).value_or(Canvas{});
     EXPECT_TRUE(canvas.is_cut);
     EXPECT_GT(canvas.size.area(), 3 * size.area());
