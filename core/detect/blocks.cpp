@@ -129,14 +129,19 @@ float Blocks::excess(int index) const {
   return kMeanOverDeviation * std::sqrt(std::max(misfit_[0][index], 0.0F)) - noise_[0][index];
 }
 
-float Blocks::colour(const Frame& grid, int component, int index) const {
-  int sum = 0;
-  for (int line = 0; line < kBlock; ++line) {
-    const std::uint8_t* cells =
-        grid.view().row(component, index / size.width * kBlock + line) + index % size.width * kBlock;
-    sum += cells[0] + cells[1] + cells[2] + cells[3];
-  }
-  return static_cast<float>(sum) / (kBlock * kBlock) - 128;
+std::array<float, 2> Blocks::colour(const Frame& grid, int index) const {
+  const ConstFrameView cells = grid.view();
+  const int y = index / size.width;
+  const int x = index % size.width;
+  const auto mean = [&](int component) {
+    int sum = 0;
+    for (int line = 0; line < kBlock; ++line) {
+      const std::uint8_t* row = cells.row(component, y * kBlock + line) + x * kBlock;
+      sum += row[0] + row[1] + row[2] + row[3];
+    }
+    return static_cast<float>(sum) / (kBlock * kBlock) - 128;
+  };
+  return {mean(1), mean(2)};
 }
 
 }  // namespace rpca

@@ -19,8 +19,8 @@ struct Blocks {
   [[nodiscard]] bool is_alike(int index) const;
   /// The levels by which it is further from its relit background than usual.
   [[nodiscard]] float excess(int index) const;
-  /// The mean of the frame's U or V, around grey.
-  [[nodiscard]] float colour(const Frame& grid, int component, int index) const;
+  /// The mean of the frame's U and V, around grey.
+  [[nodiscard]] std::array<float, 2> colour(const Frame& grid, int index) const;
 
   cv::Size size;
   /// The indices of some blocks from all over the frame: enough for any figure about all of it.

@@ -35,6 +35,23 @@ constexpr float kDimLevels = 10;
 // Levels by which the colour of a block is usually off.
 constexpr float kUsualColourError = 2;
 
+// Light is measured again after this many frames, or once the frame's misfit has changed by these levels.
+constexpr int kMostKeptFrames = 3;
+constexpr float kChangedMisfit = 0.1F;
+
+// The sum of each component's mean distance. It is capped, so that objects which move about count little.
+float misfit_of(const Frame& grid, const Frame& background) {
+  constexpr std::uint8_t kCap = 8;
+  constexpr int kRowStep = kernels::kBlock;
+  const auto [width, height] = size_of(grid.format());
+  int sum = 0;
+  for (int c = 0; c < grid.format().pixel->plane_count(); ++c) {
+    for (int y = 1; y < height; y += kRowStep)
+      sum += kernels::detect().capped_distance(grid.view().row(c, y), background.view().row(c, y), kCap, width);
+  }
+  return static_cast<float>(sum) * kRowStep / static_cast<float>(width * height);
+}
+
 float low_rank_mean(const Model& model, const Coefficients& coefficients, int component, int block) {
   float sum = 0;
   for (int k = 0; k < model.rank(); ++k) sum += coefficients[k] * model.block_means(k, component)[0][block];
@@ -60,6 +77,7 @@ LightMeter::LightMeter(const VideoFormat& grid, bool local)
 void LightMeter::restart(const Model& model) {
   light_.lighting = {};
   usual_brightness_ = 0;
+  frames_to_keep_ = 0;
   draw_background(model, false);
 }
 
@@ -82,6 +100,12 @@ void LightMeter::draw_background(const Model& model, bool shifted) {
 }
 
 const Light& LightMeter::measure(Registration& view, const Model& model, const Noise& noise, const Detection& before) {
+  if (still_fits(view, model)) {
+    --frames_to_keep_;
+    light_.light_step = 0;
+    light_.exposure = brightness_ / usual_brightness_;
+    return light_;
+  }
   if (blocks_.some.empty()) {
     light_.familiar = 1;
   } else {
@@ -91,7 +115,16 @@ const Light& LightMeter::measure(Registration& view, const Model& model, const N
   draw_background(model, view.is_moved());
   if (view.is_moved()) projector_.draw_over(view.unseen, view.grid.view());
   light_.projector.prepare(model.full(), light_.lighting);
+  // In measurements, a fraction of a level matters.
+  frames_to_keep_ = local_ && !view.is_moved() && !blocks_.some.empty() ? kMostKeptFrames : 0;
+  revision_ = model.revision();
+  if (frames_to_keep_ > 0) misfit_ = misfit_of(view.grid, light_.background);
   return light_;
+}
+
+bool LightMeter::still_fits(const Registration& view, const Model& model) const {
+  return frames_to_keep_ > 0 && !view.is_moved() && revision_ == model.revision() &&
+         std::abs(misfit_of(view.grid, light_.background) - misfit_) < kChangedMisfit;
 }
 
 void LightMeter::fit(const Registration& view, const Model& model, const Detection& before) {
@@ -251,17 +284,17 @@ void LightMeter::fit_gain(const Model& model) {
 
 void LightMeter::measure_exposure(const Model& model) {
   float unevenness = 0;
-  float shown = 0;
   float brightest = 0;
+  brightness_ = 0;
   for (const int i : blocks_.some) {
     const float gain = light_.lighting.gain[0][i];
     unevenness += (gain - 1) * (gain - 1);
-    shown += gain * modelled_[0][i] + kDark;
+    brightness_ += gain * modelled_[0][i] + kDark;
     brightest += std::max(model.block_means(0, 0)[0][i], 0.0F) + kDark;
   }
   light_.unexplained_light = std::sqrt(unevenness / static_cast<float>(blocks_.some.size()));
   if (usual_brightness_ == 0) usual_brightness_ = brightest;
-  light_.exposure = shown / usual_brightness_;
+  light_.exposure = brightness_ / usual_brightness_;
 }
 
 // Matches the mean and the spread of the blocks' colours. The spread falls to 0 when a camera turns to infrared; a
@@ -277,9 +310,9 @@ void LightMeter::fit_colour(const Frame& grid, const Model& model) {
   colours_.clear();
   for (const int i : blocks_.some) {
     Colours& block = colours_.emplace_back();
+    block.shown = blocks_.colour(grid, i);
     const float trusted = trusted_[0][i];
     for (int c = 0; c < 2; ++c) {
-      block.shown[c] = blocks_.colour(grid, c + 1, i);
       block.modelled[c] = lighting.gain[0][i] * low_rank_mean(model, lighting.coefficients, c + 1, i);
       modelled[c] += trusted * block.modelled[c];
       shown[c] += trusted * block.shown[c];

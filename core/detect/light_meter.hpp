@@ -18,7 +18,7 @@ class LightMeter {
   /// Starts afresh from the model's own light.
   void restart(const Model& model);
   /// Starts from the light of the frame before, in which `before` was found. It fills the unseen cells of `view` with
-  /// their background. The result is valid until the next call.
+  /// their background. Light that still fits is kept for some frames. The result is valid until the next call.
   const Light& measure(Registration& view, const Model& model, const Noise& noise, const Detection& before);
   /// Moves the brightness against which exposure is measured a little towards this frame's.
   void get_used_to(const Observation& seen);
@@ -32,6 +32,7 @@ class LightMeter {
     std::array<float, 2> modelled{};
   };
 
+  [[nodiscard]] bool still_fits(const Registration& view, const Model& model) const;
   void fit(const Registration& view, const Model& model, const Detection& before);
   float trust_blocks();
   void fit_coefficients(const Model& model);
@@ -46,6 +47,10 @@ class LightMeter {
   bool local_;
   Light light_;
   float usual_brightness_ = 0;  // 0 before the first frame
+  float brightness_ = 0;
+  int frames_to_keep_ = 0;
+  std::uint64_t revision_ = 0;  // of the model, and how far off its background was, when the light was measured
+  float misfit_ = 0;
   Projector projector_;
   std::uint64_t colour_revision_ = 0;  // of the model, and the light, in which the background's colour was drawn
   Lighting colour_light_;

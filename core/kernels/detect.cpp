@@ -296,8 +296,18 @@ int slope_misfit(const std::array<const uint8_t*, 2>& a, const std::array<const 
   return sum;
 }
 
-constexpr DetectKernels kDetectKernels{stands_out, evidence,       pool,          near_peak,
-                                       cutoffs,    update_history, block_moments, slope_misfit};
+int capped_distance(const uint8_t* a, const uint8_t* b, uint8_t cap, size_t count) {
+  const hn::ScalableTag<std::uint64_t> wide;
+  auto sums = hn::Zero(wide);
+  over_padded_row<uint8_t>(count, [&](auto d, size_t i) HWY_ATTR {
+    const auto capped = hn::Min(apart(load(d, a + i), load(d, b + i)), hn::Set(d, cap));
+    sums = hn::Add(sums, hn::SumsOf8(hn::IfThenElseZero(hn::FirstN(d, HWY_MIN(count - i, hn::Lanes(d))), capped)));
+  });
+  return static_cast<int>(hn::GetLane(hn::SumOfLanes(wide, sums)));
+}
+
+constexpr DetectKernels kDetectKernels{stands_out,     evidence,      pool,         near_peak,      cutoffs,
+                                       update_history, block_moments, slope_misfit, capped_distance};
 
 }  // namespace
 

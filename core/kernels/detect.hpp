@@ -126,6 +126,8 @@ struct DetectKernels {
   /// The sum of min(|slope of a - slope of b|, cap) over two cells, to the right and down. Reads count + 2 of each row.
   int (*slope_misfit)(const std::array<const std::uint8_t*, 2>& a, const std::array<const std::uint8_t*, 2>& b, int cap,
                       std::size_t count);
+  /// The sum of min(|a - b|, cap) over the first `count` bytes.
+  int (*capped_distance)(const std::uint8_t* a, const std::uint8_t* b, std::uint8_t cap, std::size_t count);
 };
 
 /// For the best instruction set that this CPU has.

@@ -289,5 +289,14 @@ TEST_P(DetectKernel, SlopeMisfit) {
   }
 }
 
+TEST_P(DetectKernel, CappedDistance) {
+  for (const int count : kLengths) {
+    const ByteRows in = random_rows(2, count, 0, 255);
+    int sum = 0;
+    for (int i = 0; i < count; ++i) sum += std::min(std::abs(in[0][i] - in[1][i]), 90);
+    EXPECT_EQ(kernels::detect().capped_distance(in[0], in[1], 90, count), sum);
+  }
+}
+
 }  // namespace
 }  // namespace rpca::test
