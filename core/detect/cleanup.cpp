@@ -50,6 +50,7 @@ void close_gaps(Patch& patch, const Regions& regions, const std::vector<int>& st
 }
 
 void fill_holes(Patch& patch, Regions& regions) {
+  if (!patch.mask.may_have_holes()) return;
   const cv::Rect interior{1, 1, patch.area.width - 2, patch.area.height - 2};
   const double largest = kLargestHole * patch.mask.count();
   regions.find(patch.mask, false);
@@ -74,13 +75,12 @@ void trim(Patch& patch) {
 }  // namespace
 
 void clean_up(Patch& patch) {
-  Regions regions;
-  regions.find(patch.mask);
-  const std::vector<int> strong = regions.overlaps(patch.evidence.strong);
-  extend_faint(patch, regions, strong);
-  close_gaps(patch, regions, strong);
-  fill_holes(patch, regions);
+  const std::vector<int> strong = patch.blobs.overlaps(patch.evidence.strong);
+  extend_faint(patch, patch.blobs, strong);
+  close_gaps(patch, patch.blobs, strong);
+  fill_holes(patch, patch.blobs);
   trim(patch);
+  patch.blobs.find(patch.mask);
 }
 
 }  // namespace rpca

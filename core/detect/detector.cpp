@@ -57,12 +57,13 @@ std::span<const Blob> Detector::find_blobs(const Registration& view, const Light
     cutter_.fill(patch, view, light);
     if (!tolerances.weigh(patch)) return;
     patch.mask = patch.evidence.changed;
+    patch.changes.find(patch.mask);
+    patch.blobs = patch.changes;
     if (!settings.shadows) {
       if (light_is_local(settings, layout_.format())) remove_light(patch);
       depths[&patch - patches.data()] = remove_shadows(patch, shadow_depths_);
     }
     if (uses("clean-up")) clean_up(patch);
-    patch.blobs.find(patch.mask);
   });
   for (const ShadowDepths& news : depths) shadow_depths_.add(news);
   std::erase_if(patches, [](const Patch& patch) { return patch.mask.size().empty(); });
@@ -97,11 +98,10 @@ void Detector::mark_cells(const Patch& patch) {
     if (patch.verdicts[run.region].travels) patch.mark_cells(run.y, run.first, run.end, found_.travelled);
   }
   // An object's shadow is no more to be learned than the object is.
-  changes_.find(patch.evidence.changed);
-  const std::vector<int> of_objects = changes_.overlaps(patch.mask);
-  const std::vector<int> of_travellers = changes_.overlaps(travellers);
-  for (const Regions::Run& run : changes_.runs()) {
-    const int least = changes_.regions()[run.region].area / kQuadsPerObjectQuad;
+  const std::vector<int> of_objects = patch.changes.overlaps(patch.mask);
+  const std::vector<int> of_travellers = patch.changes.overlaps(travellers);
+  for (const Regions::Run& run : patch.changes.runs()) {
+    const int least = patch.changes.regions()[run.region].area / kQuadsPerObjectQuad;
     patch.mark_cells(run.y, run.first, run.end, found_.changed);
     if (of_objects[run.region] > least) patch.mark_cells(run.y, run.first, run.end, found_.covered);
     if (of_travellers[run.region] > least) patch.mark_cells(run.y, run.first, run.end, found_.travelled);

@@ -30,7 +30,6 @@ class Detector {
   PatchCutter cutter_;
   ShadowDepths shadow_depths_;
   BitMask awake_;
-  Regions changes_;
   std::vector<Blob> blobs_;
   Detection found_;
 };

@@ -79,8 +79,9 @@ struct Patch {
   FrameView scores;
   FrameView pixels;  ///< the background at full size, in the video's format
   Evidence evidence;
-  BitMask mask;  ///< of all blobs, and after the verdicts of those that are objects
-  Regions blobs;
+  BitMask mask;     ///< of all blobs, and after the verdicts of those that are objects
+  Regions changes;  ///< of `evidence.changed`
+  Regions blobs;    ///< of `mask` before the verdicts
   std::vector<Verdict> verdicts;
 };
 

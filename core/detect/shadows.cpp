@@ -87,8 +87,7 @@ void measure_depths(const Regions& pieces, const Patch& patch, std::vector<Shade
 }
 
 std::vector<Shade> describe(const Regions& pieces, const Patch& patch, const BitMask& inside, const BitMask& solid) {
-  Regions wholes;
-  wholes.find(patch.mask);
+  const Regions& wholes = patch.blobs;
   const std::vector<int> solid_quads = wholes.overlaps(solid);
   BitMask objects = solid.blank();
   wholes.fill(objects, true, [&](int i) { return solid_quads[i] > kSolidShare * wholes.regions()[i].area; });
@@ -128,6 +127,8 @@ float ShadowDepths::deepest() const {
 }
 
 void remove_light(Patch& patch) {
+  const auto is_small = [](const Regions::Region& blob) { return blob.area < kLeastLitRegion; };
+  if (std::ranges::all_of(patch.blobs.regions(), is_small)) return;
   BitMask edges = patch.evidence.new_edges;
   edges.smooth();
   BitMask plain = patch.mask;
@@ -141,10 +142,8 @@ void remove_light(Patch& patch) {
              [&](int i) { return textures[i].samples > kPoolSamples && textures[i].correlates(kPoolCorrelation); });
   if (!light.any()) return;
   light.dilate(2) -= edges;
-  Regions wholes;
-  wholes.find(patch.mask);
-  wholes.fill(light, false, [&](int i) { return wholes.regions()[i].area < kLeastLitRegion; });
-  patch.mask -= light;
+  patch.blobs.fill(light, false, [&](int i) { return is_small(patch.blobs.regions()[i]); });
+  patch.blobs.find(patch.mask -= light);
 }
 
 ShadowDepths remove_shadows(Patch& patch, const ShadowDepths& usual) {
@@ -178,7 +177,7 @@ ShadowDepths remove_shadows(Patch& patch, const ShadowDepths& usual) {
   bodies.run_down(BitMask{shade}.dilate(1) &= patch.mask);
   shade -= BitMask{bodies}.dilate(1);
   if (shade.any()) judge(bodies, false);
-  patch.mask -= shadows.dilate(1) -= solid;
+  if (shadows.any()) patch.blobs.find(patch.mask -= shadows.dilate(1) -= solid);
   return sure;
 }
 

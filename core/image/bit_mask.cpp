@@ -6,57 +6,52 @@
 #include "kernels/mask.hpp"
 
 namespace rpca {
-namespace {
-
-constexpr std::uint64_t kAllBits = ~std::uint64_t{0};
-
-// Calls visit(word, bits) for each word with its bits among cells first..end.
-template <class Visit>
-void for_words(int first, int end, const Visit& visit) {
-  for (int word = first / 64; word * 64 < end; ++word) {
-    visit(word, kAllBits << std::max(first - word * 64, 0) & kAllBits >> std::max(word * 64 + 64 - end, 0));
-  }
-}
-
-// std::popcount is a library call on baseline x86-64, and several times slower.
-int count_bits(std::uint64_t bits) {
-  bits -= bits >> 1 & 0x5555555555555555U;
-  bits = (bits & 0x3333333333333333U) + (bits >> 2 & 0x3333333333333333U);
-  return static_cast<int>(((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0fU) * 0x0101010101010101U >> 56);
-}
-
-}  // namespace
-
 BitMask::BitMask(cv::Size size)
     : size_{size},
       stride_{(size.width + kMaxRadius + 63) / 64},
       words_(static_cast<std::size_t>(size.height + 2 * kMaxRadius) * stride_) {
-  fill({{}, size}, true);
-  inside_ = std::make_shared<const std::vector<std::uint64_t>>(words_);
-  clear();
+  std::vector<std::uint64_t> inside(words_.size());
+  for_words(0, size.width, [&](int word, std::uint64_t bits) {
+    for (int y = 0; y < size.height; ++y) inside[static_cast<std::size_t>(y + kMaxRadius) * stride_ + word] = bits;
+  });
+  inside_ = std::make_shared<const std::vector<std::uint64_t>>(std::move(inside));
 }
 
 BitMask BitMask::blank() const {
-  BitMask mask = *this;
-  mask.clear();
+  BitMask mask;
+  mask.size_ = size_;
+  mask.stride_ = stride_;
+  mask.words_.resize(words_.size());
+  mask.inside_ = inside_;
   return mask;
 }
 
-bool BitMask::any() const { return std::ranges::any_of(words_, std::identity{}); }
+bool BitMask::any() const { return !words_.empty() && any_in_rows(0, size_.height); }
 
 bool BitMask::any_in_rows(int first, int end) const {
   return std::accumulate(row(first), row(end), std::uint64_t{0}, std::bit_or{}) != 0;
 }
 
+bool BitMask::may_have_holes() const {
+  thread_local std::vector<std::uint64_t> under_set;
+  under_set.assign(row(0), row(size_.height));
+  for (std::size_t word = stride_; word < under_set.size(); ++word) under_set[word] |= under_set[word - stride_];
+  for (int word = 0; word < stride_; ++word) {
+    std::uint64_t over_set = 0;
+    for (int y = size_.height - 1; y > 0; --y) {
+      const std::uint64_t bits = row(y)[word];
+      over_set |= bits;
+      // Rows of one word are the usual ones. In longer rows, the sides are not looked at.
+      const std::uint64_t between = stride_ > 1 ? kAllBits : (std::bit_floor(bits | 1U) - 1) & -(bits & -bits);
+      if ((under_set[static_cast<std::size_t>(y) * stride_ + word] & over_set & between & ~bits) != 0) return true;
+    }
+  }
+  return false;
+}
+
 int BitMask::count() const {
   int total = 0;
   for (const std::uint64_t bits : words_) total += bits == 0 ? 0 : count_bits(bits);
-  return total;
-}
-
-int BitMask::count(int y, int first, int end) const {
-  int total = 0;
-  for_words(first, end, [&](int word, std::uint64_t bits) { total += count_bits(row(y)[word] & bits); });
   return total;
 }
 
@@ -83,11 +78,6 @@ void BitMask::clear() { std::ranges::fill(words_, 0); }
 void BitMask::clear_margin(int y) {
   row(y)[stride_ - 1] &= size_.width / 64 == stride_ - 1 ? kAllBits : 0;
   row(y)[size_.width / 64] &= ~(kAllBits << (size_.width % 64));
-}
-
-void BitMask::fill(int y, int first, int end, bool value) {
-  for_words(first, end,
-            [&](int word, std::uint64_t bits) { row(y)[word] = value ? row(y)[word] | bits : row(y)[word] & ~bits; });
 }
 
 void BitMask::fill(cv::Rect cells, bool value) {
@@ -143,39 +133,20 @@ BitMask& BitMask::run_down(const BitMask& within) {
   return *this;
 }
 
-// Adds up the nine bits of 64 squares at once, with adders made of logic.
 BitMask& BitMask::smooth() {
-  const auto most = [](std::uint64_t a, std::uint64_t b, std::uint64_t c) { return (a & b) | (c & (a | b)); };
-  BitMask ones = blank();
-  BitMask twos = blank();
-  const int last = size_.width - 1;
-  for (int y = 0; y < size_.height; ++y) {
-    if (!any_in_row(y)) continue;
-    std::uint64_t* bits = row(y);
+  // The edge cells repeat into the margins, where the kernel finds them as neighbours.
+  thread_local std::vector<std::uint64_t> padded;
+  padded = words_;
+  const auto at = [&](int y) { return &padded[static_cast<std::size_t>(y + kMaxRadius) * stride_]; };
+  const auto repeat_edges = [&, last = size_.width - 1](std::uint64_t* bits) {
     bits[size_.width / 64] |= (bits[last / 64] >> (last % 64) & 1U) << (size_.width % 64);
-    for (int word = 0; word < stride_; ++word) {
-      const std::uint64_t left = bits[word] << 1 | (word == 0 ? bits[0] & 1U : bits[word - 1] >> 63);
-      const std::uint64_t right = bits[word] >> 1 | bits[word + 1] << 63;
-      ones.row(y)[word] = left ^ bits[word] ^ right;
-      twos.row(y)[word] = most(left, bits[word], right);
-    }
-  }
-  for (int y = 0; y < size_.height; ++y) {
-    if (!twos.any_in_row(y) && !ones.any_in_row(y) && (y == 0 || !twos.any_in_row(y - 1))) continue;
-    const int above = std::max(y - 1, 0);
-    const int below = std::min(y + 1, size_.height - 1);
-    for (int word = 0; word < stride_; ++word) {
-      const auto column = [&](const BitMask& of) {
-        const std::array bits{of.row(above)[word], of.row(y)[word], of.row(below)[word]};
-        return std::array{bits[0] ^ bits[1] ^ bits[2], most(bits[0], bits[1], bits[2])};
-      };
-      const auto [one, two] = column(ones);
-      const auto [other_two, four] = column(twos);
-      row(y)[word] = (four & (one | two | other_two)) | (one & two & other_two);
-    }
-    clear_margin(y);
-  }
-  return *this;
+    bits[-1] |= bits[0] << 63;
+  };
+  std::copy_n(row(0), stride_, at(-1));
+  std::copy_n(row(size_.height - 1), stride_, at(size_.height));
+  for (int y = -1; y <= size_.height; ++y) repeat_edges(at(y));
+  kernels::mask().vote(at(0), stride_, word_count(), row(0));
+  return combine(*inside_, std::bit_and{});
 }
 
 }  // namespace rpca

@@ -22,13 +22,21 @@ class BitMask {
   [[nodiscard]] BitMask blank() const;
   /// Clear outside the mask.
   [[nodiscard]] bool at(cv::Point cell) const {
-    return cv::Rect{{}, size_}.contains(cell) && (row(cell.y)[cell.x / 64] >> (cell.x % 64) & 1U) != 0;
+    return static_cast<unsigned>(cell.x) < static_cast<unsigned>(size_.width) &&
+           static_cast<unsigned>(cell.y) < static_cast<unsigned>(size_.height) &&
+           (row(cell.y)[cell.x >> 6] >> (cell.x & 63) & 1U) != 0;
   }
   [[nodiscard]] bool any() const;
   [[nodiscard]] bool any_in_row(int y) const { return any_in_rows(y, y + 1); }
   [[nodiscard]] bool any_in_rows(int first, int end) const;
+  /// False only if no clear cell has set ones above, below, left and right of it.
+  [[nodiscard]] bool may_have_holes() const;
   [[nodiscard]] int count() const;
-  [[nodiscard]] int count(int y, int first, int end) const;
+  [[nodiscard]] int count(int y, int first, int end) const {
+    int total = 0;
+    for_words(first, end, [&](int word, std::uint64_t bits) { total += count_bits(row(y)[word] & bits); });
+    return total;
+  }
   /// The first cell from `x` on that has `value`, or the width.
   [[nodiscard]] int find(int y, int x, bool value) const;
 
@@ -56,7 +64,11 @@ class BitMask {
   void get_row(int y, std::uint8_t* bytes) const;
 
   void clear();
-  void fill(int y, int first, int end, bool value);
+  void fill(int y, int first, int end, bool value) {
+    for_words(first, end, [words = row(y), value](int word, std::uint64_t bits) {
+      words[word] = value ? words[word] | bits : words[word] & ~bits;
+    });
+  }
   void fill(cv::Rect cells, bool value);
   BitMask& operator&=(const BitMask& other);
   BitMask& operator|=(const BitMask& other);
@@ -74,6 +86,24 @@ class BitMask {
   BitMask& smooth();
 
  private:
+  static constexpr std::uint64_t kAllBits = ~std::uint64_t{0};
+
+  /// Calls visit(word, bits) for each word with its bits among cells first..end.
+  template <class Visit>
+  static void for_words(int first, int end, const Visit& visit) {
+    if (first >= end) return;
+    const int last = (end - 1) >> 6;
+    std::uint64_t bits = kAllBits << (first & 63);
+    for (int word = first >> 6; word < last; ++word, bits = kAllBits) visit(word, bits);
+    visit(last, bits & kAllBits >> (-end & 63));
+  }
+  /// std::popcount is a library call on baseline x86-64, and several times slower.
+  static int count_bits(std::uint64_t bits) {
+    bits -= bits >> 1 & 0x5555555555555555U;
+    bits = (bits & 0x3333333333333333U) + (bits >> 2 & 0x3333333333333333U);
+    return static_cast<int>(((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0fU) * 0x0101010101010101U >> 56);
+  }
+
   [[nodiscard]] std::uint64_t* row(int y) { return &words_[static_cast<std::size_t>(y + kMaxRadius) * stride_]; }
   [[nodiscard]] const std::uint64_t* row(int y) const {
     return &words_[static_cast<std::size_t>(y + kMaxRadius) * stride_];

@@ -55,7 +55,30 @@ void thicken(const uint64_t* in, size_t distance, size_t words, uint64_t* out) {
   });
 }
 
-constexpr MaskKernels kMaskKernels{pack, unpack, widen, thicken};
+// Adds up the nine bits of each square with adders made of logic.
+void vote(const uint64_t* in, size_t stride, size_t words, uint64_t* out) {
+  for_overlapping_vectors<uint64_t>(words, [=](auto d, size_t i) HWY_ATTR {
+    using V = hn::Vec<decltype(d)>;
+    const auto add = [](V a, V b, V c, V& carry) HWY_ATTR {
+      carry = hn::Or(hn::And(a, b), hn::And(c, hn::Or(a, b)));
+      return hn::Xor(hn::Xor(a, b), c);
+    };
+    const auto add_across = [&](const uint64_t* at, V& carry) HWY_ATTR {
+      const V here = load(d, at);
+      return add(hn::Or(hn::ShiftLeft<1>(here), hn::ShiftRight<63>(load(d, at - 1))), here,
+                 hn::Or(hn::ShiftRight<1>(here), hn::ShiftLeft<63>(load(d, at + 1))), carry);
+    };
+    V twos[3];
+    V two;
+    V four;
+    const V one = add(add_across(in + i - stride, twos[0]), add_across(in + i, twos[1]),
+                      add_across(in + i + stride, twos[2]), two);
+    const V other_two = add(twos[0], twos[1], twos[2], four);
+    store(d, hn::Or(hn::And(four, hn::Or3(one, two, other_two)), hn::And(one, hn::And(two, other_two))), out + i);
+  });
+}
+
+constexpr MaskKernels kMaskKernels{pack, unpack, widen, thicken, vote};
 
 }  // namespace
 

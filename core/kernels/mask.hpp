@@ -15,6 +15,8 @@ struct MaskKernels {
   void (*widen)(const std::uint64_t* in, int distance, std::size_t words, std::uint64_t* out);
   /// in[i - distance] | in[i] | in[i + distance]
   void (*thicken)(const std::uint64_t* in, std::size_t distance, std::size_t words, std::uint64_t* out);
+  /// The value of most of each 3x3 square, in rows of `stride` words. Reads a row and a word before and after.
+  void (*vote)(const std::uint64_t* in, std::size_t stride, std::size_t words, std::uint64_t* out);
 };
 
 /// For the best instruction set that this CPU has.

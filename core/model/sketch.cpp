@@ -71,16 +71,18 @@ Matrix sketch(const Layout& layout, std::span<const Sample* const> samples, int 
   Matrix values(all ? format.width * format.height : pixels, samples.size());
   constexpr std::size_t kPixelsPerLivelyBlock = 4;
   const std::size_t spared = all ? 0 : std::min(values.rows() / 2, kPixelsPerLivelyBlock * lively.size());
+  std::vector<cv::Point> places(values.rows());
   for (std::size_t row = 0; row < values.rows(); ++row) {
     const int index = static_cast<int>(row);
-    cv::Point at = all ? cv::Point{index % format.width, index / format.width} : spread_point(row, size_of(format));
+    places[row] = all ? cv::Point{index % format.width, index / format.width} : spread_point(row, size_of(format));
     if (row < spared) {
       const cv::Rect block = lively[row * lively.size() / spared];
-      at = block.tl() + spread_point(row, block.size());
+      places[row] = block.tl() + spread_point(row, block.size());
     }
-    for (std::size_t j = 0; j < samples.size(); ++j) {
-      values(row, j) = layout.brightness(samples[j]->picture.full.view(), at.x, at.y);
-    }
+  }
+  for (std::size_t j = 0; j < samples.size(); ++j) {
+    const std::vector<float> column = layout.brightness(samples[j]->picture.full.view(), places);
+    for (std::size_t row = 0; row < values.rows(); ++row) values(row, j) = column[row];
   }
   return values;
 }

@@ -12,7 +12,7 @@ namespace {
 
 // A small frame gets a finer grid, on which its shake and light can still be measured.
 int cell_side(const VideoFormat& format) {
-  constexpr int kMostPixelsOfSmallFrame = 250'000;
+  constexpr int kMostPixelsOfSmallFrame = 200'000;
   return size_of(format).area() > kMostPixelsOfSmallFrame ? kLargestCell : kLargestCell / 2;
 }
 
@@ -82,18 +82,22 @@ std::vector<std::uint8_t> Layout::solid_row(int plane, const std::array<int, 3>&
   return row;
 }
 
-float Layout::brightness(ConstFrameView frame, int x, int y) const {
-  const auto value = [&](int index) {
-    const Component& component = format_.pixel->components[index];
-    std::uint16_t element = 0;
-    std::memcpy(&element, frame.row(0, y) + (component.offset + x * component.step) * element_bytes(), element_bytes());
-    return static_cast<float>(element);
-  };
-  if (format_.pixel->model == ColourModel::kRgb) {
-    using kernels::kLumaShares;
-    return kLumaShares[0] * value(0) + kLumaShares[1] * value(1) + kLumaShares[2] * value(2);
+std::vector<float> Layout::brightness(ConstFrameView frame, std::span<const cv::Point> pixels) const {
+  using kernels::kLumaShares;
+  const bool rgb = format_.pixel->model == ColourModel::kRgb;
+  const float unit = 1 / static_cast<float>(1 << levels_.shift);
+  const int bytes = element_bytes();
+  std::vector<float> values(pixels.size(), rgb ? 0 : -unit * static_cast<float>(centre()[0]));
+  for (int c = 0; c < (rgb ? 3 : 1); ++c) {
+    const Component& component = format_.pixel->components[c];
+    const float share = rgb ? kLumaShares[c] : unit;
+    for (std::size_t i = 0; i < pixels.size(); ++i) {
+      const std::uint8_t* element =
+          frame.row(0, pixels[i].y) + (component.offset + pixels[i].x * component.step) * bytes;
+      values[i] += share * static_cast<float>(bytes == 1 ? element[0] : element[0] | element[1] << 8);
+    }
   }
-  return (value(0) - static_cast<float>(centre()[0])) / static_cast<float>(1 << levels_.shift);
+  return values;
 }
 
 ConstFrameView Layout::part(ConstFrameView frame, cv::Point corner) const {

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <opencv2/core/types.hpp>
+#include <span>
 #include <vector>
 
 #include "kernels/video.hpp"
@@ -84,7 +85,7 @@ class Layout {
   /// A row of the plane in one colour.
   [[nodiscard]] std::vector<std::uint8_t> solid_row(int plane, const std::array<int, 3>& colour) const;
   /// Brightness above black, in 8-bit levels.
-  [[nodiscard]] float brightness(ConstFrameView frame, int x, int y) const;
+  [[nodiscard]] std::vector<float> brightness(ConstFrameView frame, std::span<const cv::Point> pixels) const;
 
   /// The part of a frame that starts at `corner`, whose coordinates are even.
   [[nodiscard]] ConstFrameView part(ConstFrameView frame, cv::Point corner) const;

@@ -52,6 +52,10 @@ TEST_P(MaskKernel, BitMasksAndRegions) {
     for (int y = 1; y < size.height / 2; ++y) expected.row(y) |= expected.row(y - 1);
     EXPECT_EQ(cv::norm(bytes_of(BitMask{mask}.run_down(upper)), expected), 0) << trial;
 
+    cv::copyMakeBorder(plain, expected, 1, 1, 1, 1, cv::BORDER_CONSTANT | cv::BORDER_ISOLATED, 0);
+    cv::floodFill(expected, {0, 0}, 255);
+    EXPECT_TRUE(mask.may_have_holes() || cv::countNonZero(expected) == expected.size().area()) << trial;
+
     for (const bool value : {true, false}) {
       cv::Mat labels;
       Regions regions;
