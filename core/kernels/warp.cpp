@@ -32,55 +32,91 @@ HWY_INLINE V between(D d, const std::array<V, 4>& taps, V part) {
   return hn::MulAdd(hn::MulAdd(bulge, hn::Sub(hn::Set(d, 1), part), rise), part, taps[1]);
 }
 
-// Each lane's value at its own `place`, which rises or falls from the first lane to the last. read(n) gives the lanes'
-// values at the whole place n.
-template <size_t kTaps, class D, class Read>
-HWY_INLINE hn::Vec<D> interpolate(D d, hn::Vec<D> place, const Read& read) {
-  constexpr int kBefore = kTaps / 2 - 1;
-  const auto floor = hn::Floor(place);
-  HWY_ALIGN std::array<float, hn::MaxLanes(D{})> floors;
-  hn::StoreU(floor, d, floors.data());
-  const auto least = static_cast<int>(HWY_MIN(floors[0], floors[hn::Lanes(d) - 1]));
-  const auto most = static_cast<int>(HWY_MAX(floors[0], floors[hn::Lanes(d) - 1]));
+// The whole places between which a vector's lanes lie.
+struct Span {
+  int least;
+  int most;
+};
 
+// Each lane's value at its own place, which is `beyond` the least. read(n) gives their values at the whole place n.
+template <size_t kTaps, class D, class Read>
+HWY_INLINE hn::Vec<D> interpolate(D d, Span span, hn::Vec<D> beyond, const Read& read) {
+  constexpr int kBefore = kTaps / 2 - 1;
+  const auto one = hn::Set(d, 1);
   std::array<hn::Vec<D>, kTaps> taps;
 #pragma GCC unroll 4
-  for (size_t k = 0; k < kTaps; ++k) taps[k] = read(least + static_cast<int>(k) - kBefore);
-  auto start = hn::Set(d, static_cast<float>(least));
-  for (int next = least + 1; next <= most; ++next) {
-    const auto further = hn::Ge(place, hn::Set(d, static_cast<float>(next)));
-    start = hn::IfThenElse(further, hn::Set(d, static_cast<float>(next)), start);
+  for (size_t k = 0; k < kTaps; ++k) taps[k] = read(span.least + static_cast<int>(k) - kBefore);
+  for (int next = span.least + 1; next <= span.most; ++next) {
+    const auto further = hn::Ge(beyond, one);
+    beyond = hn::IfThenElse(further, hn::Sub(beyond, one), beyond);
 #pragma GCC unroll 4
     for (size_t k = 0; k + 1 < kTaps; ++k) taps[k] = hn::IfThenElse(further, taps[k + 1], taps[k]);
     taps[kTaps - 1] = hn::IfThenElse(further, read(next + static_cast<int>(kTaps) - 1 - kBefore), taps[kTaps - 1]);
   }
-  return between(d, taps, hn::Sub(place, start));
+  return between(d, taps, beyond);
+}
+
+// Calls finish(tag, index, span, beyond) for the places that locate(tag, index) gives, which rise or fall along a
+// vector. In one loop, every load would wait for a long chain of arithmetic.
+template <class Locate, class Finish>
+HWY_INLINE void in_two_loops(size_t count, const Locate& locate, const Finish& finish) {
+  constexpr size_t kStretch = 256;
+  HWY_ALIGN std::array<float, 2 * kStretch> beyond;
+  std::array<Span, kStretch> spans;
+  for (size_t first = 0, length = 0; first < count; first += length) {
+    length = count - first < kStretch + kStretch / 2 ? count - first : kStretch;
+    size_t vector = 0;
+    for_overlapping_vectors<float>(length, [&](auto d, size_t i) HWY_ATTR {
+      const auto place = locate(d, first + i);
+      const auto floor = hn::Floor(place);
+      const auto other_end = hn::Reverse(d, floor);
+      const float least = hn::GetLane(hn::Min(floor, other_end));
+      hn::StoreU(hn::Sub(place, hn::Set(d, least)), d, &beyond[vector * hn::Lanes(d)]);
+      spans[vector++] = {static_cast<int>(least), static_cast<int>(hn::GetLane(hn::Max(floor, other_end)))};
+    });
+    vector = 0;
+    for_overlapping_vectors<float>(length, [&](auto d, size_t i) HWY_ATTR {
+      finish(d, first + i, spans[vector], hn::LoadU(d, &beyond[vector * hn::Lanes(d)]));
+      ++vector;
+    });
+  }
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> indices_from(D d, size_t first) {
+  return hn::Add(hn::Iota(d, 0), hn::Set(d, static_cast<float>(static_cast<int>(first))));
 }
 
 template <class T, size_t kTaps>
 void down(const Slant& given, size_t count, float* out) {
   const Slant slant = given;
-  for_overlapping_vectors<float>(count, [&](auto d, size_t i) HWY_ATTR {
-    const auto column = hn::Add(hn::Iota(d, 0), hn::Set(d, static_cast<float>(i)));
-    const auto y = hn::Clamp(hn::MulAdd(column, hn::Set(d, slant.slope), hn::Set(d, slant.y)), hn::Zero(d),
-                             hn::Set(d, static_cast<float>(slant.height - 1)));
-    const auto read = [&](int row) HWY_ATTR {
+  const auto locate = [=](auto d, size_t i) HWY_ATTR {
+    return hn::Clamp(hn::MulAdd(indices_from(d, i), hn::Set(d, slant.slope), hn::Set(d, slant.y)), hn::Zero(d),
+                     hn::Set(d, static_cast<float>(slant.height - 1)));
+  };
+  in_two_loops(count, locate, [=](auto d, size_t i, Span span, auto beyond) HWY_ATTR {
+    const auto at = [&](int row) {
       const uint8_t* from = slant.first_column + HWY_MIN(HWY_MAX(row, 0), slant.height - 1) * slant.stride;
-      return load(d, reinterpret_cast<const T*>(from) + i);
+      return reinterpret_cast<const T*>(from) + i;
     };
-    store(d, interpolate<kTaps>(d, y, read), out + i);
+    const auto read = [&](int row) HWY_ATTR { return load(d, at(row)); };
+    // The processor does not foresee a slanted line, and the next lines read this row.
+    __builtin_prefetch(at(span.most + kTaps));
+    store(d, interpolate<kTaps>(d, span, beyond, read), out + i);
   });
 }
 
 template <class T, size_t kTaps>
 void along(const float* row, const Walk& given, size_t count, void* out) {
   const Walk walk = given;
-  for_overlapping_vectors<float>(count, [&](auto d, size_t i) HWY_ATTR {
-    const auto index = hn::Add(hn::Iota(d, 0), hn::Set(d, static_cast<float>(i)));
+  const auto locate = [=](auto d, size_t i) HWY_ATTR {
+    const auto index = indices_from(d, i);
     const auto x = hn::Div(hn::MulAdd(index, hn::Set(d, walk.x_step), hn::Set(d, walk.x)),
                            hn::MulAdd(index, hn::Set(d, walk.w_step), hn::Set(d, walk.w)));
-    const auto value =
-        interpolate<kTaps>(d, hn::Sub(x, hn::Iota(d, 0)), [&](int first) HWY_ATTR { return load(d, row + first); });
+    return hn::Sub(x, hn::Iota(d, 0));
+  };
+  in_two_loops(count, locate, [=](auto d, size_t i, Span span, auto beyond) HWY_ATTR {
+    const auto value = interpolate<kTaps>(d, span, beyond, [&](int first) HWY_ATTR { return load(d, row + first); });
     store(d, hn::Min(value, hn::Set(d, walk.peak)), static_cast<T*>(out) + i);
   });
 }

@@ -14,14 +14,19 @@ void adopt_row(const kernels::ProjectRow& recipe, const Element* frame, cv::Rang
                const std::array<Value*, kMaxRank>& basis) {
   constexpr float kScale = sizeof(Element) == 1 ? kernels::kByteBasisScale : 1;
   constexpr float kLeastGain = 0.1F;
+  const auto* bias = static_cast<const Element*>(recipe.bias);
   for (int i = elements.start; i < elements.end; ++i) {
-    const float gain =
-        std::lerp<float>(recipe.gain_above[i], recipe.gain_below[i], recipe.below_share) / kernels::kUnitGain;
-    const auto above_bias = static_cast<float>(frame[i] - static_cast<const Element*>(recipe.bias)[i]);
-    basis[0][i] = cv::saturate_cast<Value>(kScale * above_bias / std::max(gain * recipe.coefficients[0], kLeastGain));
-    // How other light falls on the new content is not known yet.
-    for (int k = 1; k < recipe.rank; ++k) basis[k][i] = 0;
+    const float above = recipe.gain_above[i];
+    const float gain = (above + recipe.below_share * (recipe.gain_below[i] - above)) / kernels::kUnitGain;
+    float value = kScale * static_cast<float>(frame[i] - bias[i]) / std::max(gain * recipe.coefficients[0], kLeastGain);
+    // Unlike cv::saturate_cast, this vectorises.
+    if constexpr (std::is_integral_v<Value>) {
+      value = std::min<float>(std::max<float>(value + std::copysign(0.5F, value), INT16_MIN), INT16_MAX);
+    }
+    basis[0][i] = static_cast<Value>(value);
   }
+  // How other light falls on the new content is not known yet.
+  for (int k = 1; k < recipe.rank; ++k) std::fill(basis[k] + elements.start, basis[k] + elements.end, 0);
 }
 
 }  // namespace
