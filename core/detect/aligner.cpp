@@ -2,8 +2,8 @@
 
 #include <numeric>
 
-#include "detect/camera_fit.hpp"
 #include "image/grid.hpp"
+#include "linalg/quantile.hpp"
 
 namespace rpca {
 namespace {
@@ -16,6 +16,7 @@ constexpr double kAgreement = 0.5;
 constexpr std::size_t kFewestAgreeing = 7;
 constexpr double kLeastSupport = 0.12;
 constexpr double kAmpleSupport = 0.5;
+constexpr double kNearlyAsUsual = 0.85;
 constexpr double kLeastOverlap = 0.3;
 
 Alignment align_level(std::span<const Landmark> landmarks, const cv::Mat1b& picture, const Homography& guess) {
@@ -29,7 +30,8 @@ Alignment align_level(std::span<const Landmark> landmarks, const cv::Mat1b& pict
   }
   const CameraFit fit = fit_camera(sightings, guess.bounds_of(box_of(picture.size())), kAgreement);
   if (fit.agreeing.size() < kFewestAgreeing) return {guess, 0};
-  return {fit.map * guess, static_cast<double>(fit.agreeing.size()) / in_view};
+  for (Sighting& sighting : sightings) sighting.from = to_picture(sighting.from);
+  return {fit.map * guess, static_cast<double>(fit.agreeing.size()) / in_view, std::move(sightings)};
 }
 
 std::optional<Alignment> if_supported(const Alignment& alignment) {
@@ -53,6 +55,14 @@ cv::Mat capped_slopes(cv::Size size, const auto& level_at) {
 
 }  // namespace
 
+double Alignment::miss_of(const Homography& other, double share) const {
+  std::vector<float> misses(sightings.size());
+  std::ranges::transform(sightings, misses.begin(), [&](const Sighting& sighting) {
+    return static_cast<float>(cv::norm(other(sighting.from) - sighting.to));
+  });
+  return quantile_of(misses, share);
+}
+
 void Aligner::set_reference(const cv::Mat1b& reference, const BitMask& unknown) {
   levels_.assign(1, {.reference = reference.clone(), .unknown = {}, .landmarks = {}, .picture = {}});
   if (!unknown.size().empty()) {
@@ -66,7 +76,10 @@ std::optional<Alignment> Aligner::refine(const cv::Mat1b& picture, const Homogra
   return if_supported(align_level(*levels_.front().landmarks, picture, guess));
 }
 
-std::optional<Alignment> Aligner::align(const cv::Mat1b& picture, const Homography& guess) {
+std::optional<Alignment> Aligner::align(const cv::Mat1b& picture, const Homography& guess, double usual_support) {
+  std::optional<Alignment> best = refine(picture, guess);
+  if (best && best->support >= std::max(kNearlyAsUsual * usual_support, kAmpleSupport)) return best;
+
   levels_[0].picture = picture;
   for (std::size_t i = 1; std::min(picture.rows, picture.cols) >> i >= kLeastLevelSide; ++i) {
     if (i == levels_.size()) {
@@ -77,10 +90,10 @@ std::optional<Alignment> Aligner::align(const cv::Mat1b& picture, const Homograp
     shrink(levels_[i - 1].picture, 2, levels_[i].picture);
   }
   const int top = static_cast<int>(levels_.size()) - 1;
-  std::optional<Alignment> best;
+  const double ample = std::clamp(kNearlyAsUsual * usual_support, kAmpleSupport / 2, kAmpleSupport);
   const auto is_ample = [&](const std::optional<Alignment>& next) {
     if (next && (!best || next->support > best->support)) best = next;
-    return best && best->support >= kAmpleSupport;
+    return best && best->support >= ample;
   };
   if (!is_ample(descend(std::min(top, 1), guess)) && (top <= 1 || !is_ample(descend(top, guess)))) {
     is_ample(descend(top, search(guess)));

@@ -24,6 +24,12 @@ constexpr float kCoverageRise = 0.05F;
 constexpr double kLeastSupportToSetOff = 0.3;
 constexpr double kSureSupport = 0.6;
 
+// Waves that run before a shore look like a camera that shears, but the shore fits as well without any motion.
+bool has_part_kept_still(const Alignment& found) {
+  constexpr double kPart = 1.0 / 3;
+  return found.miss_of({}, kPart) < 2 * found.miss_of(found.map, kPart);
+}
+
 bool helps(const Homography& map, const Observation& seen) {
   const Frame& grid = seen.view.grid;
   const cv::Rect whole{{}, size_of(grid.format()) - cv::Size{2, 2}};
@@ -60,7 +66,7 @@ std::optional<Homography> CameraWatch::update(const Observation& seen, int cell,
   const bool moves = left > kCertain || suspicions_ > 1 || shifts;
   if (!moves) return {};
   // The shift has been checked already. Landmarks alone may all lie on cars, or on leaves that a gust moves together.
-  const bool is_real = left > kSuspicious && helps(found->map, seen);
+  const bool is_real = left > kSuspicious && !has_part_kept_still(*found) && helps(found->map, seen);
   suspicions_ = 0;
   if (!is_real && !shifts) return {};
   return (is_real ? found->map.scaled(cell) : Homography{}) * seen.view.to_frame().inverse();

@@ -1,5 +1,6 @@
 #include "detect/landmark.hpp"
 
+#include <bit>
 #include <numeric>
 
 namespace rpca {
@@ -63,6 +64,40 @@ void remove_mean(Window& window) {
   for (float& value : window) value -= mean;
 }
 
+// In three loops, of which the first and the last vectorise.
+template <class Window>
+void read_window(const cv::Mat1b& picture, cv::Point2f first, cv::Point2f right, cv::Point2f down, Window& window) {
+  constexpr int kCount = kSide * kSide;
+  const cv::Point2f last{static_cast<float>(picture.cols) - 1.001F, static_cast<float>(picture.rows) - 1.001F};
+  const auto stride = static_cast<int>(picture.step);
+  std::array<int, kCount> offsets;
+  Window part_across;
+  Window part_down;
+  for (int i = 0; i < kCount; ++i) {
+    const auto column = static_cast<float>(i & (kSide - 1));
+    const auto row = static_cast<float>(i >> std::countr_zero(unsigned{kSide}));
+    const float x = std::min(std::max(first.x + column * right.x + row * down.x, 0.0F), last.x);
+    const float y = std::min(std::max(first.y + column * right.y + row * down.y, 0.0F), last.y);
+    offsets[i] = static_cast<int>(y) * stride + static_cast<int>(x);
+    part_across[i] = x - static_cast<float>(static_cast<int>(x));
+    part_down[i] = y - static_cast<float>(static_cast<int>(y));
+  }
+  std::array<int, kCount> above;
+  std::array<int, kCount> below;
+  for (int i = 0; i < kCount; ++i) {
+    const std::uint8_t* pair = picture.data + offsets[i];
+    above[i] = pair[0] | pair[1] << 8;
+    pair += stride;
+    below[i] = pair[0] | pair[1] << 8;
+  }
+  for (int i = 0; i < kCount; ++i) {
+    const auto between = [&](int pair) {
+      return static_cast<float>(pair & 255) + part_across[i] * static_cast<float>((pair >> 8) - (pair & 255));
+    };
+    window[i] = between(above[i]) + part_down[i] * (between(below[i]) - between(above[i]));
+  }
+}
+
 }  // namespace
 
 Landmark::Landmark(const cv::Mat1b& reference, cv::Point corner)
@@ -101,23 +136,10 @@ std::optional<cv::Point2d> Landmark::find(const cv::Mat1b& picture, const Homogr
   const cv::Point2f right = to_picture(centre_ + cv::Point2d{1, 0}) - expected;
   const cv::Point2f down = to_picture(centre_ + cv::Point2d{0, 1}) - expected;
   const cv::Point2f first = cv::Point2f{expected} - cv::Point2f{0.5F, 0.5F} - (kSide - 1) / 2.0F * (right + down);
-  const cv::Point2f last{static_cast<float>(picture.cols) - 1.001F, static_cast<float>(picture.rows) - 1.001F};
   cv::Point2f moved;
   Window shown;
   for (int step = 0; step < kMostSteps && moved.dot(moved) < kFurthest * kFurthest; ++step) {
-    for (int y = 0; y < kSide; ++y) {
-      cv::Point2f at = first + moved + static_cast<float>(y) * down;
-      for (int x = 0; x < kSide; ++x, at += right) {
-        const cv::Point2f inside{std::clamp(at.x, 0.0F, last.x), std::clamp(at.y, 0.0F, last.y)};
-        const cv::Point whole{static_cast<int>(inside.x), static_cast<int>(inside.y)};
-        const cv::Point2f part = inside - cv::Point2f{whole};
-        const auto between = [&](const std::uint8_t* pair) {
-          return static_cast<float>(pair[0]) + part.x * static_cast<float>(pair[1] - pair[0]);
-        };
-        const float above = between(picture[whole.y] + whole.x);
-        shown[y * kSide + x] = above + part.y * (between(picture[whole.y + 1] + whole.x) - above);
-      }
-    }
+    read_window(picture, first + moved, right, down, shown);
     remove_mean(shown);
     const float scale = 1 / std::sqrt(dot(shown, shown) + 1);
     const cv::Vec2f error = inverse_moments_ * cv::Vec2f{dot(shown, across_), dot(shown, down_)} * scale;

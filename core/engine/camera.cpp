@@ -25,8 +25,14 @@ constexpr double kLongestUnsettledFlood = 0.3;
 constexpr double kAdriftSeconds = 10;
 constexpr float kFloodedShare = 0.5F;
 
-// A camera that has kept within this share of a cell for this long is fixed again.
-constexpr double kRestCells = 0.4;
+// Landmarks are picked anew from a changed model once the view has moved by this share of its width, or this is past.
+constexpr double kReferenceShare = 0.03;
+constexpr double kReferenceSeconds = 0.25;
+constexpr double kSupportGain = 0.1;
+
+// A camera is fixed again when this share of the landmarks has kept within this share of a cell for this long.
+constexpr double kRestingShare = 0.4;
+constexpr double kRestCells = 0.3;
 constexpr double kParkingSeconds = 10;
 // One that was fixed for this long has been turned if it soon is this share of the width away for a second.
 constexpr double kLongFixed = 3;
@@ -117,14 +123,19 @@ void Camera::note(const Observation& seen) {
 std::optional<Alignment> Camera::align(ConstFrameView frame) {
   Gear& gear = *gear_;
   const Learner& learner = scene_.learner();
-  if (std::exchange(gear.revision, learner.model().revision()) != learner.model().revision()) {
+  const double moved = distance_between(*pose_, gear.pose_at_reference, frame_size()) / frame_size().width;
+  const bool is_due = !gear.revision || moved > kReferenceShare || now() - gear.reference_time > kReferenceSeconds;
+  if (is_due && std::exchange(gear.revision, learner.model().revision()) != learner.model().revision()) {
+    gear.pose_at_reference = *pose_;
+    gear.reference_time = now();
     gear.aligner.set_reference(plane_of(context_.analyser->light_meter.last().background), learner.unknown());
   }
   gear.geometry.full.set_levels(context_.geometry.full.levels());
   context_.workers.run([&] { gear.reducer(frame, gear.grid.view()); });
   const double cell = gear.geometry.full.cell();
-  auto found = gear.aligner.align(plane_of(gear.grid), (*pose_ * Homography::shift(step_)).scaled(1 / cell));
-  if (found) found->map = found->map.scaled(cell);
+  auto found =
+      gear.aligner.align(plane_of(gear.grid), (*pose_ * Homography::shift(step_)).scaled(1 / cell), gear.usual_support);
+  if (found) gear.usual_support += kSupportGain * (found->support - gear.usual_support);
   return found;
 }
 
@@ -145,16 +156,18 @@ bool Camera::follow(ConstFrameView frame, bool is_damaged) {
     return is_covered;
   }
   const cv::Point2d centre = middle(frame_size());
-  step_ = (pose_->inverse() * found->map)(centre)-centre;
-  pose_ = found->map;
-  placed_at_ = now();
   const double cell = context_.geometry.full.cell();
+  step_ = (pose_->inverse() * found->map.scaled(cell))(centre)-centre;
+  pose_ = found->map.scaled(cell);
+  placed_at_ = now();
+  // Judged at the landmarks: where there are none, as on water, a pose is a guess that never comes to rest.
+  const bool rests = found->miss_of((to_scene_.inverse() * rest_).scaled(1 / cell), kRestingShare) < kRestCells;
   const cv::Mat1b background = plane_of(context_.analyser->light_meter.last().background);
   if (const auto better = anchor_.correct(background, scene_.learner().unknown(), to_scene_.scaled(1 / cell), now())) {
     to_scene_ = better->scaled(cell);
   }
   keep_in_model();
-  mind_rest();
+  mind_rest(rests);
   return true;
 }
 
@@ -175,16 +188,15 @@ void Camera::keep_in_model() {
   move_model(format, shifts ? Homography::shift(by) : *pose_ * Homography::shift(-margin));
 }
 
-void Camera::mind_rest() {
+void Camera::mind_rest(bool rests) {
   const Homography in_scene = to_scene_ * *pose_;
-  const auto distance_from = [&](const Homography& pose) {
-    return distance_between(pose.inverse() * in_scene, {}, frame_size());
-  };
-  if (home_ && distance_from(*home_) < kTurnShare * frame_size().width) at_home_until_ = now();
+  if (home_ && distance_between(home_->inverse() * in_scene, {}, frame_size()) < kTurnShare * frame_size().width) {
+    at_home_until_ = now();
+  }
   if (home_ && now() - at_home_until_ >= kTurnedSeconds) news_.scene_change = true;
   if (news_.scene_change || at_home_until_ - set_off_at_ > kLongestTurn) home_.reset();
 
-  if (distance_from(rest_) > kRestCells * context_.geometry.full.cell()) {
+  if (!rests) {
     rest_ = in_scene;
     rest_since_ = now();
   }

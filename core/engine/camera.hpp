@@ -49,7 +49,7 @@ class Camera {
  private:
   [[nodiscard]] std::optional<Alignment> align(ConstFrameView frame);
   void keep_in_model();
-  void mind_rest();
+  void mind_rest(bool rests);
   void move_model(const VideoFormat& format, const Homography& new_to_old);
   void start_over(ConstFrameView frame);
   [[nodiscard]] bool is_settled() const;
@@ -68,6 +68,9 @@ class Camera {
     Warper warper;
     Aligner aligner;
     std::optional<std::uint64_t> revision;  // of the model that the aligner has
+    Homography pose_at_reference;
+    double reference_time = 0;
+    double usual_support = 1;
   };
 
   Context& context_;

@@ -220,6 +220,19 @@ TEST(MovingCamera, DoesNotFollowTheOnlyThingOnAPlainFloor) {
   }
 }
 
+TEST(MovingCamera, DoesNotFollowWavesThatRunFasterTheNearerTheyAre) {
+  constexpr int kShore = 70;
+  const auto run_waves = [](double time, cv::Mat1f& picture) {
+    const cv::Mat1f water = picture.rowRange(kShore, picture.rows);
+    cv::warpAffine(water.clone(), water, cv::Matx23d{1, 0.25 * time, 0, 0, 1, 0}, water.size(), cv::INTER_CUBIC,
+                   cv::BORDER_REFLECT);
+  };
+  Outing outing{[](double) { return Aim{}; }};
+  outing.spoil = run_waves;
+  outing.until(2);
+  EXPECT_EQ(outing.report.scene_to_frame, FrameReport{}.scene_to_frame);
+}
+
 TEST(MovingCamera, SaysOnceThatAWhipPanLostItAndRecovers) {
   Outing outing{[](double time) {
                   Aim aim = by_hand(time);
