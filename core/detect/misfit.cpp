@@ -22,7 +22,7 @@ constexpr int kFewestTilesAcross = 5;
 bool is_scenery(cv::Rect helped, cv::Size tiles) {
   const bool at_side = helped.x == 0 || helped.br().x == tiles.width;
   return tiles.width >= kFewestTilesAcross &&
-         (5 * helped.width > 3 * tiles.width || (at_side && helped.height == tiles.height));
+         (3 * helped.width > 2 * tiles.width || (at_side && helped.height == tiles.height));
 }
 
 }  // namespace
@@ -43,6 +43,7 @@ bool helps_all_over(const cv::Mat1b& moved, const cv::Mat1b& unmoved, const cv::
   const cv::Size whole = reference.size();
   const cv::Size tile{whole.width < 100 ? 8 : whole.width < 200 ? 16 : 32, std::max(whole.height / kTilesDown, 1)};
   const cv::Size tiles{whole.width / tile.width, whole.height / tile.height};
+  const cv::Mat1b flat = cv::Mat1b(tile + cv::Size{2, 2}, 0)({{}, tile});
   cv::Rect helped;
   int better = 0;
   double worse = 0;
@@ -53,7 +54,8 @@ bool helps_all_over(const cv::Mat1b& moved, const cv::Mat1b& unmoved, const cv::
       const float without = slope_misfit(unmoved(area), reference(area), row_step);
       if (with < kHelped * without) {
         ++better;
-        helped |= cv::Rect{x, y, 1, 1};
+        // A tile may also be helped because an object has left it.
+        if (with < slope_misfit(flat, reference(area), row_step)) helped |= cv::Rect{x, y, 1, 1};
       }
       const bool inner = x > 0 && y > 0 && x + 1 < tiles.width && y + 1 < tiles.height;
       if (without < kHarmed * with) worse += inner ? kInnerHarm : 1;
