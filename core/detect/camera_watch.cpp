@@ -1,5 +1,7 @@
 #include "detect/camera_watch.hpp"
 
+#include <utility>
+
 #include "detect/misfit.hpp"
 #include "image/grid.hpp"
 #include "video/warper.hpp"
@@ -30,15 +32,14 @@ bool has_part_kept_still(const Alignment& found) {
   return found.miss_of({}, kPart) < 2 * found.miss_of(found.map, kPart);
 }
 
-bool helps(const Homography& map, const Observation& seen) {
-  const Frame& grid = seen.view.grid;
+bool helps(const Homography& map, const Frame& grid, const cv::Mat1b& reference) {
   const cv::Rect whole{{}, size_of(grid.format()) - cv::Size{2, 2}};
   const cv::Rect common = whole & cv::Rect{map.bounds_of(whole)};
   if (common.empty()) return false;
   Frame moved{grid.format().mask_format()};
   Warper{}.warp(moved.format(), grid.view(), map.inverse(), {{}, size_of(grid.format())}, moved.view(),
                 Interpolation::kCubic);
-  return helps_all_over(plane_of(moved)(common), plane_of(grid)(common), plane_of(seen.light.background)(common), 2);
+  return helps_all_over(plane_of(moved)(common), plane_of(grid)(common), reference(common), 2);
 }
 
 }  // namespace
@@ -66,10 +67,33 @@ std::optional<Homography> CameraWatch::update(const Observation& seen, int cell,
   const bool moves = left > kCertain || suspicions_ > 1 || shifts;
   if (!moves) return {};
   // The shift has been checked already. Landmarks alone may all lie on cars, or on leaves that a gust moves together.
-  const bool is_real = left > kSuspicious && !has_part_kept_still(*found) && helps(found->map, seen);
+  const bool is_real = left > kSuspicious && !has_part_kept_still(*found) &&
+                       helps(found->map, seen.view.grid, plane_of(seen.light.background));
   suspicions_ = 0;
   if (!is_real && !shifts) return {};
   return (is_real ? found->map.scaled(cell) : Homography{}) * seen.view.to_frame().inverse();
+}
+
+bool CameraWatch::keeps_sliding(const Observation& seen, double now) {
+  constexpr float kMuchCoverage = 0.2F;
+  constexpr int kTellingSlides = 4;
+  const cv::Mat1b before = std::exchange(last_frame_, {});
+  const int slides = std::exchange(slides_, 0);
+  if (seen.found.coverage < kMuchCoverage || now < next_slide_check_) return false;
+  const cv::Mat1b grid = plane_of(seen.view.grid);
+  if (!before.empty()) {
+    Aligner aligner;
+    aligner.set_reference(before);
+    const std::optional<Alignment> found = aligner.align(grid, {});
+    if (!found || found->support < kLeastSupportToSetOff || distance_between(found->map, {}, grid.size()) < kCertain ||
+        !helps(found->map, seen.view.grid, before)) {
+      next_slide_check_ = now + kCheckSpacing;
+      return false;
+    }
+    slides_ = slides + 1;
+  }
+  last_frame_ = grid.clone();
+  return slides_ >= kTellingSlides;
 }
 
 std::optional<Alignment> CameraWatch::align(const Observation& seen, double now) {

@@ -12,6 +12,9 @@ class CameraWatch {
  public:
   /// If it has, the map from the frame's pixels to the model's. Call it for every frame of a fixed camera.
   std::optional<Homography> update(const Observation& seen, int cell, double now);
+  /// Whether much is foreground, and the whole picture has slid on from frame to frame. For a model that the frames may
+  /// never have matched, such as the blur that a fast pan leaves of a survey.
+  bool keeps_sliding(const Observation& seen, double now);
 
  private:
   [[nodiscard]] std::optional<Alignment> align(const Observation& seen, double now);
@@ -24,6 +27,9 @@ class CameraWatch {
   float coverage_at_search_ = 0;
   int suspicions_ = 0;
   std::optional<double> shifted_since_;
+  cv::Mat1b last_frame_;
+  double next_slide_check_ = 0;
+  int slides_ = 0;
 };
 
 }  // namespace rpca

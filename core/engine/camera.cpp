@@ -91,7 +91,9 @@ bool Camera::reconsider(ConstFrameView frame, const Observation& seen) {
   const int cell = context_.geometry.full.cell();
   const std::optional<Homography> pose = watch_.update(seen, cell, now());
   if (!pose) {
-    if (!has_started_over_ || seen.found.coverage < kFloodedShare) return false;
+    const bool is_lost =
+        has_started_over_ ? seen.found.coverage >= kFloodedShare : !is_settled() && watch_.keeps_sliding(seen, now());
+    if (!is_lost) return false;
     start_over(frame);
     return true;
   }

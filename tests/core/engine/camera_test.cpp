@@ -233,6 +233,13 @@ TEST(MovingCamera, DoesNotFollowWavesThatRunFasterTheNearerTheyAre) {
   EXPECT_EQ(outing.report.scene_to_frame, FrameReport{}.scene_to_frame);
 }
 
+TEST(MovingCamera, SoonGivesUpAFirstLearningThatAFastPanHasSmeared) {
+  Outing outing{[](double time) { return Aim{120 * time - 200}; }};
+  outing.session.preview(to_frame(cv::Mat1b(kLens, 120)).view(), 0);
+  EXPECT_EQ(outing.until(1).warnings, 1);
+  EXPECT_LT(outing.until(3).most_coverage, 0.02);
+}
+
 TEST(MovingCamera, SaysOnceThatAWhipPanLostItAndRecovers) {
   Outing outing{[](double time) {
                   Aim aim = by_hand(time);
