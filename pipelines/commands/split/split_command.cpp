@@ -32,8 +32,9 @@ struct StreamFlag {
 constexpr std::array<StreamFlag, kStreamCount> kStreamFlags{{
     {"background",
      "Write the scene without what moves in it. For each output the extension picks the format: .mp4, .mov, .webm, "
-     ".mkv (lossless), .y4m, a .tif stack, or images such as f%05d.png, .tif or .jpg. - is Y4M on standard output."},
-    {"foreground", "Write what moves, on black."},
+     ".mkv (lossless), .y4m, a .tif stack, or images such as f%05d.png, .tif or .jpg. - is Y4M on standard output.",
+     io::Content::kBackground},
+    {"foreground", "Write what moves, on black.", io::Content::kForeground},
     {"mask", "Write white where something moves, and black elsewhere.", io::Content::kMask},
     {"residual",
      "Write the input minus the background, with mid-grey as zero. A .tif stack holds floats with their signs, so it "

@@ -7,6 +7,7 @@ extern "C" {
 #include <libavdevice/avdevice.h>
 #include <libavformat/avformat.h>
 #include <libavutil/audio_fifo.h>
+#include <libavutil/cpu.h>
 #include <libavutil/opt.h>
 #include <libavutil/pixdesc.h>
 #include <libswresample/swresample.h>
@@ -133,6 +134,9 @@ inline void number_packet(AVCodecContext& /*decoder*/, AVPacket& packet, std::in
   packet.opaque = reinterpret_cast<void*>(static_cast<std::intptr_t>(number));
 }
 inline std::int64_t packet_number(const AVFrame& frame) { return reinterpret_cast<std::intptr_t>(frame.opaque); }
+inline void set_packet_number(AVFrame& frame, std::int64_t number) {
+  frame.opaque = reinterpret_cast<void*>(static_cast<std::intptr_t>(number));
+}
 constexpr int kPassesNumbersOn = AV_CODEC_FLAG_COPY_OPAQUE;
 /// Whether each video stream is only a tile of a photo.
 inline bool is_tiled(const AVFormatContext& file) {
@@ -162,6 +166,7 @@ inline void number_packet(AVCodecContext& decoder, AVPacket& /*packet*/, std::in
   decoder.reordered_opaque = number;
 }
 inline std::int64_t packet_number(const AVFrame& frame) { return frame.reordered_opaque; }
+inline void set_packet_number(AVFrame& frame, std::int64_t number) { frame.reordered_opaque = number; }
 constexpr int kPassesNumbersOn = 0;
 #pragma GCC diagnostic pop
 inline bool is_tiled(const AVFormatContext& /*file*/) { return false; }

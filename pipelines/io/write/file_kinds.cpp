@@ -1,6 +1,7 @@
 #include "io/write/file_kinds.hpp"
 
 #include <algorithm>
+#include <span>
 
 namespace rpca::io {
 namespace {
@@ -86,17 +87,49 @@ constexpr std::array kCutOutKinds{
     FileKind{".mkv", "matroska", "ffv1", "g=1 threads=auto", "flac", lossless_with_alpha},
 };
 
+// Most of the time of kH264 goes on looking ahead to share the bits out. Where most blocks are skipped, a fixed
+// quantiser gives the same quality in half the time. On grain it would waste bits.
+constexpr const char* kBackgroundH264 =
+    "preset=ultrafast qp=20 x264-params=cabac=1:8x8dct=1:partitions=i8x8,i4x4:deblock=0,0:subme=1:ipratio=2";
+constexpr const char* kForegroundH264 =
+    "preset=ultrafast qp=25 x264-params=cabac=1:8x8dct=1:partitions=i8x8,i4x4:deblock=0,0:subme=1";
+constexpr std::array kBackgroundKinds{
+    FileKind{".mp4", "mp4", "libx264", kBackgroundH264, "aac", for_h264},
+    FileKind{".mov", "mov", "libx264", kBackgroundH264, "aac", for_h264},
+};
+constexpr std::array kForegroundKinds{
+    FileKind{".mp4", "mp4", "libx264", kForegroundH264, "aac", for_h264},
+    FileKind{".mov", "mov", "libx264", kForegroundH264, "aac", for_h264},
+};
+
 // Prediction only doubles the edges of a mask, and below level 4 zlib finds its long runs badly.
-constexpr FileKind kMaskPng{".png", "image2pipe", "png", "pred=none compression_level=4", nullptr, for_png};
+constexpr std::array kMaskKinds{
+    FileKind{".png", "image2pipe", "png", "pred=none compression_level=4", nullptr, for_png},
+};
+
+std::span<const FileKind> special_kinds(Content content) {
+  switch (content) {
+    case Content::kBackground:
+      return kBackgroundKinds;
+    case Content::kForeground:
+      return kForegroundKinds;
+    case Content::kCutOut:
+      return kCutOutKinds;
+    case Content::kMask:
+      return kMaskKinds;
+    default:
+      return {};
+  }
+}
 
 }  // namespace
 
 const FileKind* find_file_kind(std::string_view extension, Content content) {
-  if (content == Content::kMask && extension == ".png") return &kMaskPng;
-  const auto* cut_out = std::ranges::find(kCutOutKinds, extension, &FileKind::extension);
-  if (content == Content::kCutOut && cut_out != kCutOutKinds.end()) return cut_out;
-  const auto* kind = std::ranges::find(kFileKinds, extension, &FileKind::extension);
-  return kind != kFileKinds.end() ? kind : nullptr;
+  for (const std::span<const FileKind> kinds : {special_kinds(content), std::span<const FileKind>{kFileKinds}}) {
+    const auto kind = std::ranges::find(kinds, extension, &FileKind::extension);
+    if (kind != kinds.end()) return &*kind;
+  }
+  return nullptr;
 }
 
 bool is_image_extension(std::string_view extension) {

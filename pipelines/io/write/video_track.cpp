@@ -11,6 +11,8 @@
 namespace rpca::io {
 namespace {
 
+constexpr int kMostEncoderThreads = 16;
+
 // A side that grows by one pixel, from odd to even, is padded instead of scaled.
 VideoFrame fit(const VideoFrame& frame, const FrameInfo& info) {
   const int right = info.format.width - frame.format().width;
@@ -66,6 +68,9 @@ void VideoTrack::describe() {
   encoder.time_base = counts_frames_ ? av_inv_q(info_.rate) : stamp_unit(info_.rate);
   encoder.sample_aspect_ratio = info_.aspect;
   encoder.field_order = info_.fields;
+  // These two are so quick to encode that a thread for each core would mostly wait for the others.
+  if (content_ == Content::kBackground || content_ == Content::kForeground)
+    encoder.thread_count = std::clamp(av_cpu_count() / 2, 1, kMostEncoderThreads);
   if (png) return;
   encoder.color_range = info_.format.full_range ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
   encoder.colorspace = info_.matrix;

@@ -38,7 +38,7 @@ VideoFrame with_zero_at_mid_grey(const VideoFrame& frame) {
 
 // Masks and differences are numbers, which no colour profile describes.
 VideoFrame as_picture(VideoFrame frame, Content content) {
-  if (content == Content::kScene || content == Content::kCutOut)
+  if (content != Content::kMask && content != Content::kDifference)
     return is_hdr(frame.info()) ? tone_mapped(frame) : frame;
   frame.drop_icc();
   return content == Content::kDifference ? with_zero_at_mid_grey(frame) : frame;
@@ -87,9 +87,8 @@ class Writer::Impl {
   }
 
   void put(VideoFrame frame) {
-    if (is_image_extension(options_.extension) && !(frame.exact && kind_ == nullptr)) {
-      frame = as_picture(std::move(frame), options_.content);
-    }
+    const bool keeps_values = frame.exact && kind_ == nullptr;
+    if (is_image_extension(options_.extension) && !keeps_values) frame = as_picture(std::move(frame), options_.content);
     if (kind_ == nullptr) {
       tiff_.write(frame);
       ++frames_written;

@@ -13,6 +13,8 @@ namespace rpca::io {
 
 enum class Content : std::uint8_t {
   kScene,
+  kBackground,  ///< has no grain and seldom changes, which a quicker encoding makes use of
+  kForeground,  ///< mostly black, likewise
   kCutOut,      ///< frames with their `alpha`
   kMask,        ///< 0 or 255, which has a coder of its own for .mkv
   kDifference,  ///< the middle value is zero, and stays the middle one in a picture

@@ -31,7 +31,7 @@ class Publishing : public Command {
     ASSERT_GT(cv::countNonZero(inside), 100);
     const cv::Mat4b original = rgba_of(input, size);
     for (const std::string name : names) {
-      SCOPED_TRACE(input + " to " + name);
+      SCOPED_TRACE(fmt::format("{} to {}", input, name));
       succeed(fmt::format("rpca split {} --overwrite --foreground {} --alpha", input, name));
       const cv::Mat4b cut = rgba_of(name, size);
       cv::Mat alpha;
