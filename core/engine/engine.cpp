@@ -70,6 +70,13 @@ class Engine::Impl : public Context {
     workers.run([&] { parts_->renderer.draw_scene({}, seen.view, seen.light.projector, {out, {}, {}, {}}); });
   }
 
+  std::optional<std::vector<Object>> glance(ConstFrameView frame) {
+    const std::optional<Observation> seen = camera.moves() ? std::nullopt : scene.glance(frame);
+    if (!seen || seen->in_doubt()) return std::nullopt;
+    objects.find(*seen, scene.learner().history(), settings.freeze);
+    return objects.objects(seen->view.to_frame());
+  }
+
   void forget() {
     camera.forget();
     parts_->judge.clear();
@@ -184,6 +191,8 @@ void Engine::draw_background(FrameView out) { impl_->draw_background(out); }
 void Engine::preview(ConstFrameView frame, double time) {
   impl_->scene.preview(impl_->is_damaged || impl_->camera.moves() ? ConstFrameView{} : frame, time);
 }
+
+std::optional<std::vector<Object>> Engine::glance(ConstFrameView frame) { return impl_->glance(frame); }
 
 void Engine::adjust(const Settings& settings) {
   validate(settings);

@@ -67,6 +67,12 @@ void SceneKeeper::preview(ConstFrameView frame, double timestamp) {
   });
 }
 
+std::optional<Observation> SceneKeeper::glance(ConstFrameView frame) {
+  if (!learner_) return std::nullopt;
+  context_.workers.run([&] { analyse(scout(), frame, learner_->model()); });
+  return scout().last();
+}
+
 Observation SceneKeeper::analyse(Analyser& analyser, ConstFrameView frame, const Model& against) {
   return analyser.analyse_alone(frame, against, learner_->history().noise(), context_.settings);
 }

@@ -48,6 +48,8 @@ class SceneKeeper {
 
   /// See Engine::preview(). An empty frame only counts.
   void preview(ConstFrameView frame, double timestamp);
+  /// See Engine::glance(). Valid until the next frame is looked at.
+  [[nodiscard]] std::optional<Observation> glance(ConstFrameView frame);
   /// Starts from all that was previewed, whichever scene the first frame showed. Returns false if nothing was.
   bool begin_from_whole_survey();
 

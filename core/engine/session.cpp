@@ -77,6 +77,7 @@ class Session::Impl {
     engine->set_damaged(is_damaged);
     look_ahead.note_split();
     const FrameReport& report = ids.renumber(engine->split(frame, time, outputs));
+    has_tracks = !report.tracks.empty() || !report.hidden.empty();
 
     if (report.scene_change) log("{:.3f} s: scene change", time);
     if (const EngineStats now = engine->stats(); now.solves > before.solves) {
@@ -143,6 +144,7 @@ class Session::Impl {
   ModelSaver saver;
   bool defers_updates = false;
   bool is_damaged = false;
+  bool has_tracks = false;
 
  private:
   template <class... Values>
@@ -219,7 +221,11 @@ Session::Result Session::split(ConstFrameView frame, double time, const Outputs&
   return impl_->split(frame, time, outputs);
 }
 
+std::optional<std::vector<Object>> Session::glance(ConstFrameView frame) { return impl_->running().glance(frame); }
+bool Session::is_idle() const { return !impl_->has_tracks && !impl_->motion.in_motion(); }
+
 std::span<const MotionEvent> Session::end_event() {
+  impl_->has_tracks = false;
   impl_->ids.cut();
   return impl_->motion.finish();
 }

@@ -8,6 +8,8 @@ libio = static_library(
   'io',
   files(
     'feed/feeder.cpp',
+    'feed/lookout.cpp',
+    'feed/skimmer.cpp',
     'frames/alpha.cpp',
     'frames/convert.cpp',
     'frames/ffmpeg_log.cpp',
@@ -35,6 +37,8 @@ libio = static_library(
     'read/names.cpp',
     'read/packet_copier.cpp',
     'read/reader.cpp',
+    'read/stretch.cpp',
+    'read/stretch_cutter.cpp',
     'read/tls_tunnel.cpp',
     'read/two_streams.cpp',
     'read/video_file.cpp',

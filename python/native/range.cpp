@@ -77,7 +77,9 @@ Range unpack(std::string_view bytes) {
 
 RangeOutcome scan_range(const RangeJob& job, const Settings& settings, const std::atomic<bool>& stop) {
   const io::ReadOptions options{
-      .location = job.path, .start = job.learn_from, .end = job.end, .stop = [&stop] { return stop.load(); }};
+      .location = job.path, .start = job.learn_from, .end = job.end, .key_frames_only = job.quick, .stop = [&stop] {
+        return stop.load();
+      }};
   std::optional<io::Feeder> feeder;
   try {
     feeder.emplace(options, settings);

@@ -42,6 +42,7 @@ struct RangeJob {
   double learn_from = 0;
   double start = 0;
   double end = 0;
+  bool quick = false;  ///< as `rpca watch --quick`
 };
 
 struct RangeOutcome {

@@ -29,12 +29,12 @@ py::tuple probe(const std::string& path) {
   return py::make_tuple(facts.duration, facts.seekable, files);
 }
 
-py::tuple scan_packed(const std::string& path, double learn_from, double start, double end, const Settings& settings,
-                      const StopFlag& stop) {
+py::tuple scan_packed(const std::string& path, double learn_from, double start, double end, bool quick,
+                      const Settings& settings, const StopFlag& stop) {
   RangeOutcome outcome;
   {
     const py::gil_scoped_release unlocked;
-    outcome = scan_range({path, learn_from, start, end}, settings, stop.is_set);
+    outcome = scan_range({path, learn_from, start, end, quick}, settings, stop.is_set);
   }
   return py::make_tuple(py::bytes{pack(outcome.range)}, to_str(outcome.damage));
 }

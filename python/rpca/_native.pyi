@@ -81,7 +81,14 @@ class StopFlag:
 def is_video_name(name: bytes, /) -> bool: ...
 def probe(path: bytes, /) -> tuple[float, bool, list[str]]: ...
 def scan_range(
-    path: bytes, learn_from: float, start: float, end: float, settings: Settings, stop: StopFlag, /
+    path: bytes,
+    learn_from: float,
+    start: float,
+    end: float,
+    quick: bool,
+    settings: Settings,
+    stop: StopFlag,
+    /,
 ) -> tuple[bytes, str]: ...
 def blank_track() -> dict[str, int | float]: ...
 

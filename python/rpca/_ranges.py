@@ -23,6 +23,7 @@ class Job(NamedTuple):
     learn_from: float
     start: float
     end: float
+    quick: bool
     options: dict[str, object]
 
 
@@ -46,7 +47,7 @@ def probe(path: str, options: dict[str, object]) -> Facts:
 
 
 def plan(
-    path: str, facts: Facts, options: dict[str, object], span: float, overlap: float
+    path: str, facts: Facts, options: dict[str, object], span: float, overlap: float, quick: bool
 ) -> list[Job]:
     """Equal ranges of at most `span`. The duration is an estimate, so the last has no end."""
     # A frozen model is the one from the start of the file, which a later range cannot learn.
@@ -55,7 +56,9 @@ def plan(
     starts = [0.0] + [round(facts.duration * index / count, 3) for index in range(1, count)]
     later = options | {"empty_scene": "", "load_model": ""}
     return [
-        Job(path, max(start - overlap, 0), start, end, options if start <= overlap else later)
+        Job(
+            path, max(start - overlap, 0), start, end, quick, options if start <= overlap else later
+        )
         for start, end in zip(starts, [*starts[1:], math.inf], strict=True)
     ]
 
@@ -68,6 +71,7 @@ def scan_range(job: Job, threads: object, stop: _native.StopFlag | None = None) 
             job.learn_from,
             job.start,
             job.end,
+            job.quick,
             settings,
             stop or _native.StopFlag(),
         )

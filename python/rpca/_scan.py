@@ -56,6 +56,7 @@ def scan(
     cache: PathName | None = None,
     span: float = 600,
     overlap: float | None = None,
+    quick: bool = False,
     progress: Callable[[int, int], object] | None = None,
     **options: object,
 ) -> list[Recording]:
@@ -68,6 +69,9 @@ def scan(
     before it, by default `history` + `hold`, and what crosses a cut is joined. Finished ranges are
     kept in the folder `cache`, by default ~/.cache/gst-rpca/scan, so a second run does only the
     rest. `progress(done, total)` is called with the ranges that were kept, and after each other.
+
+    With `quick`, only key frames are decoded where nothing happens, as by `rpca watch --quick`.
+    What comes and goes between two of them is missed.
 
     A missing file raises before any work. A damaged one gives a warning and a `Recording.error`.
     `threads` is for each range, and is 1 unless local cores would be idle.
@@ -91,7 +95,7 @@ def scan(
         plans = {
             file: [
                 (job, KeptRange(folder, job, known))
-                for job in _ranges.plan(file, known, engine, float(span), float(overlap))
+                for job in _ranges.plan(file, known, engine, float(span), float(overlap), quick)
             ]
             for file, known in facts.items()
             if not known.error

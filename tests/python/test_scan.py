@@ -92,6 +92,15 @@ def test_events_are_those_of_one_watch(
         assert event.keys() <= line.keys()
 
 
+def test_a_quick_scan_finds_the_same_and_is_kept_apart(
+    video: Path, uncut: rpca.Recording, tmp_path: Path
+) -> None:
+    (recording,) = rpca.scan(video, cache=tmp_path, span=100, quick=True, lines=LINES)
+    assert_same_events(recording.events, uncut.events)
+    assert ranges_left(video, cache=tmp_path, span=100, quick=True) == 0
+    assert ranges_left(video, cache=tmp_path, span=100) == 4
+
+
 def test_tracks_go_on_across_cuts(video: Path, uncut: rpca.Recording, tmp_path: Path) -> None:
     tracks = rpca.scan(video, cache=tmp_path, span=100)[0].tracks
     assert set(tracks["id"]) == set(range(1, len(WALKS) + 1))

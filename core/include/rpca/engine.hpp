@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "rpca/api.hpp"
@@ -111,6 +112,10 @@ class RPCA_API Engine {
   /// need not be all of them. A caller that delays frames previews each as it arrives; one that can seek previews the
   /// first `history` seconds before it splits frame 0.
   void preview(ConstFrameView frame, double time);
+
+  /// What stands out in `frame` by itself, which may be any frame of the video. Nothing is learned or followed.
+  /// There is no answer before the first split, for a camera that moves, or if the scene itself is in doubt.
+  [[nodiscard]] std::optional<std::vector<Object>> glance(ConstFrameView frame);
 
   /// Takes over the options that are adjustable. The other settings are fixed for an engine's life.
   void adjust(const Settings& settings);

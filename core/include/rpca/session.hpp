@@ -3,9 +3,11 @@
 #include <functional>
 #include <future>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "rpca/api.hpp"
 #include "rpca/engine.hpp"
@@ -75,6 +77,7 @@ class RPCA_API Session {
   /// The seconds that the first learning has seen so far, as a share of `history`. It is 1 once that is over.
   [[nodiscard]] double learning_progress() const;
   /// Shows a frame that split() will get later. Previews start at the next frame to be split, and leave none out.
+  /// An empty view stands for a frame that the caller has not decoded.
   /// Throws std::invalid_argument once it is clear that `lookahead` would hold more than half of the memory.
   void preview(ConstFrameView frame, double time);
   /// Says that the frames that were previewed and not yet split will never come, as after a seek.
@@ -83,6 +86,11 @@ class RPCA_API Session {
   /// As Engine::split(), but no id is used twice in the session's life, and an ended track never returns.
   /// Every `save-interval` it also begins a save, at a moment when no solve is under way.
   Result split(ConstFrameView frame, double time, const Outputs& outputs);
+
+  /// As Engine::glance().
+  [[nodiscard]] std::optional<std::vector<Object>> glance(ConstFrameView frame);
+  /// Whether no object is being followed and no motion is open.
+  [[nodiscard]] bool is_idle() const;
 
   /// As Engine::draw_background().
   void draw_background(FrameView out);

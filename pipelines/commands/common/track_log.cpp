@@ -9,6 +9,7 @@
 #include "commands/common/csv.hpp"
 #include "commands/common/json.hpp"
 #include "io/read/names.hpp"
+#include "io/read/stretch.hpp"
 #include "rpca/fields.hpp"
 
 namespace rpca::cli {
@@ -38,6 +39,7 @@ void TrackLog::write(const io::VideoFrame& frame, const Session::Result& result)
   for (const Track& track : result.report.tracks) {
     text += is_csv_ ? csv_row(frame.time, track, result.site) : challenge_row(track);
   }
+  frame_ += io::frames_in(frame) - 1;
   if (!text.empty()) file_.write(text.data(), text.size());
 }
 

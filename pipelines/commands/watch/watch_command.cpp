@@ -22,16 +22,22 @@ namespace {
 class WatchCommand final : public Command {
  public:
   Usage usage() override {
-    Usage usage{"watch",
-                "Report motion as it happens, record it, and raise alerts.",
-                {input_argument(input_)},
-                {events_flag(events_), tracks_flag(tracks_)},
-                {"rpca watch rtsp://admin@camera/stream --password-file secret --name yard --record clips",
-                 "rpca watch /dev/video0 --mqtt mqtt://localhost --show",
-                 "rpca watch night.mp4 --events night.jsonl --zones 0,0,1,0.1"}};
+    Usage usage{
+        "watch",
+        "Report motion as it happens, record it, and raise alerts.",
+        {input_argument(input_)},
+        {events_flag(events_), tracks_flag(tracks_)},
+        {"rpca watch rtsp://admin@camera/stream --password-file secret --name yard --record clips",
+         "rpca watch /dev/video0 --mqtt mqtt://localhost --show",
+         "rpca watch night.mp4 --events night.jsonl --zones 0,0,1,0.1", "rpca watch recorder/ --quick --record clips"}};
     append(usage.flags, flags_.flags(input_));
-    append(usage.flags, {switch_flag("show", "Show the original, background, foreground and mask in a window.", show_),
-                         overwrite_flag(overwrite_)});
+    append(usage.flags,
+           {switch_flag("quick",
+                        "For recordings: look at key frames, and decode the rest only around those that show "
+                        "something. What comes and goes between two key frames is missed.",
+                        input_.key_frames_only),
+            switch_flag("show", "Show the original, background, foreground and mask in a window.", show_),
+            overwrite_flag(overwrite_)});
     append(usage.flags, input_flags(input_));
     append(usage.flags, settings_flags(settings_));
     // Events come as soon as they can.
@@ -90,7 +96,7 @@ class WatchCommand final : public Command {
       const Session::Result result = window_ ? split_and_show(*frame) : feeder_->split(*frame, {});
       reporter_->add(*frame, result);
       if (track_log_) track_log_->write(*frame, result);
-      ++frames_;
+      frames_ += io::frames_in(*frame);
       if (progress) progress->show_frames("watching", frames_, (frame->time + frame->duration) / facts().duration);
       if (failure_) return;
     }

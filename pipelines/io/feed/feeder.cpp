@@ -5,6 +5,7 @@
 #include <cmath>
 #include <fstream>
 #include <iterator>
+#include <opencv2/imgproc.hpp>
 #include <utility>
 
 #include "io/frames/convert.hpp"
@@ -46,6 +47,29 @@ VideoFrame in_format_of(const std::optional<VideoFormat>& model, const VideoFram
   return result;
 }
 
+double share_that_differs(const VideoFrame& a, const VideoFrame& b) {
+  constexpr int kSamplesAcross = 128;
+  constexpr int kLevels = 20;
+  const auto sampled = [&](const VideoFrame& frame) {
+    cv::Mat samples;
+    cv::resize(plane_of(frame.av()), samples, {kSamplesAcross, kSamplesAcross}, 0, 0, cv::INTER_NEAREST);
+    return samples.reshape(1);
+  };
+  cv::Mat difference;
+  cv::absdiff(sampled(a), sampled(b), difference);
+  return cv::mean(difference > (kLevels << (a.format().pixel->bits - 8)))[0] / UINT8_MAX;
+}
+
+// A first learning of so many `seconds` needs every frame only to see through a crowd, or for want of key frames.
+Skimmer::Judge key_frames_teach_enough(double seconds) {
+  // Shares of those seconds, and of the frame.
+  constexpr double kLongestGap = 0.21;
+  constexpr double kMostChange = 0.2;
+  return [seconds](const VideoFrame& head, const VideoFrame& next) {
+    return head.duration <= kLongestGap * seconds && share_that_differs(head, next) <= kMostChange;
+  };
+}
+
 std::unique_ptr<Reader> unless_stopped(std::unique_ptr<Reader> reader) {
   if (!reader) throw Stopped{};
   return reader;
@@ -78,6 +102,9 @@ Feeder::Feeder(ReadOptions options, const Settings& settings, Opener open)
   ReadOptions own = options_;
   if (own.on_packet) own.on_packet = [this](Packet packet) { take_packet(std::move(packet)); };
   input_ = unless_stopped(open_(own));
+  frames_.emplace(*input_, options_, [this](const VideoFrame& /*head*/, const VideoFrame& next) {
+    return lookout_.is_quiet_until(in_format_of(model_format_, next));
+  });
 }
 
 void Feeder::take_packet(Packet packet) {
@@ -94,10 +121,21 @@ void Feeder::pass_on(std::vector<Packet> packets) const {
   for (Packet& packet : packets) options_.on_packet(std::move(packet));
 }
 
+// The packets of whole stretches are read long before their frames.
+std::vector<Packet> Feeder::take_packets_up_to(double time) {
+  if (!options_.key_frames_only) return std::exchange(packets_, {});
+  const auto later = std::ranges::stable_partition(packets_, [&](const Packet& packet) {
+    return packet.decode_time <= input_->facts().origin + time + kRangeSlack;
+  });
+  std::vector<Packet> due{std::make_move_iterator(packets_.begin()), std::make_move_iterator(later.begin())};
+  packets_.erase(packets_.begin(), later.begin());
+  return due;
+}
+
 std::optional<VideoFrame> Feeder::next() {
   if (options_.stop()) return std::nullopt;
   if (held_.empty() && !hold_next()) {
-    pass_on(std::exchange(packets_, {}));
+    pass_on(take_packets_up_to(options_.end - input_->facts().origin));
     if (damage_) std::rethrow_exception(std::exchange(damage_, nullptr));
     return std::nullopt;
   }
@@ -109,7 +147,10 @@ std::optional<VideoFrame> Feeder::next() {
     preview(*later);
   }
   learning_ = false;
-  if (session_.settings().lookahead == 0) scout_.reset();
+  if (session_.settings().lookahead == 0) {
+    scouted_frames_.reset();
+    scout_.reset();
+  }
 
   if (options_.stop()) return std::nullopt;
   auto [frame, packets] = std::move(held_.front());
@@ -139,8 +180,13 @@ void Feeder::begin(const VideoFrame& first) {
                   .learns_first = !facts.live,
                   .holds_frames = !scouting_};
   std::ranges::copy(session_.begin(feed), std::back_inserter(cut_events_));
-  if (!scouting_ || !session_.wants_preview()) return;
+  if (scouting_ && session_.wants_preview()) open_scout();
+}
+
+void Feeder::open_scout() {
+  const InputFacts& facts = input_->facts();
   ReadOptions frames_only = options_;
+  frames_only.key_frames_only = session_.settings().lookahead == 0;
   frames_only.sound = false;
   frames_only.warn = ReadOptions{}.warn;
   frames_only.on_packet = nullptr;
@@ -150,19 +196,23 @@ void Feeder::begin(const VideoFrame& first) {
     frames_only.location = files.front();
     frames_only.more_locations.assign(files.begin() + 1, files.end());
   }
+  // A reader of key frames begins at one, which may be much later.
+  if (options_.start > 0 && !options_.key_frames_only) frames_only.key_frames_only = false;
   scout_ = unless_stopped(open_(frames_only));
+  scouted_frames_.emplace(*scout_, frames_only,
+                          key_frames_teach_enough(std::fmin(session_.settings().history, facts.duration)));
 }
 
 bool Feeder::hold_next() {
   if (input_ended_) return false;
   std::optional<VideoFrame> frame;
   try {
-    frame = input_->next();
+    frame = frames_->next();
   } catch (const DamagedInput&) {
     damage_ = std::current_exception();
   }
   input_ended_ = !frame;
-  if (frame) held_.push_back({in_format_of(model_format_, *frame), std::exchange(packets_, {})});
+  if (frame) held_.push_back({in_format_of(model_format_, *frame), take_packets_up_to(frame->time)});
   return !input_ended_;
 }
 
@@ -173,7 +223,7 @@ std::optional<VideoFrame> Feeder::later_frame() {
                                                                       : std::nullopt;
   }
   try {
-    const std::optional<VideoFrame> frame = scout_ ? scout_->next() : std::nullopt;
+    const std::optional<VideoFrame> frame = scout_ ? scouted_frames_->next() : std::nullopt;
     return frame ? std::optional{in_format_of(model_format_, *frame)} : std::nullopt;
   } catch (const DamagedInput&) {
     return std::nullopt;  // the first reader reports it when it gets there
@@ -184,6 +234,9 @@ void Feeder::preview(const VideoFrame& frame) {
   session_.set_damaged(frame.damaged);
   try {
     session_.preview(frame.view(), frame.time);
+    const std::int64_t frames = frames_in(frame);
+    for (std::int64_t i = 1; i < frames && session_.wants_preview(); ++i)
+      session_.preview({}, frame.time + frame.duration * static_cast<double>(i) / static_cast<double>(frames));
   } catch (const std::invalid_argument& refusal) {
     throw TooFarAhead(refusal.what());
   }

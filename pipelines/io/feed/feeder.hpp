@@ -8,6 +8,8 @@
 #include <span>
 #include <vector>
 
+#include "io/feed/lookout.hpp"
+#include "io/feed/skimmer.hpp"
 #include "io/read/reader.hpp"
 #include "rpca/session.hpp"
 
@@ -19,7 +21,10 @@ namespace rpca::io {
 /// Feeds an input to a Session, and shows it the later frames that it asks for.
 ///
 /// An input that can be opened again is read ahead by a second reader, and no frame is held. The frames of
-/// other inputs wait in memory, as do those of a clip so small that this is quicker.
+/// other inputs wait in memory, as do those of a clip so small that this is quicker. For the first learning, the second
+/// reader decodes only key frames wherever they will do.
+///
+/// With ReadOptions::key_frames_only, a stretch in which nothing happens is given as its key frame, and others in full.
 class Feeder {
  public:
   using Opener = std::function<std::unique_ptr<Reader>(const ReadOptions&)>;
@@ -54,7 +59,9 @@ class Feeder {
 
   void take_packet(Packet packet);
   void pass_on(std::vector<Packet> packets) const;
+  [[nodiscard]] std::vector<Packet> take_packets_up_to(double time);
   void begin(const VideoFrame& first);
+  void open_scout();
   [[nodiscard]] bool hold_next();
   [[nodiscard]] std::optional<VideoFrame> later_frame();
   void preview(const VideoFrame& frame);
@@ -68,9 +75,12 @@ class Feeder {
   Session session_;
   std::vector<MotionEvent> cut_events_;
   bool learning_ = true;
+  Lookout lookout_{session_};
+  std::optional<Skimmer> frames_;  // of the input
 
   bool scouting_ = false;
   std::unique_ptr<Reader> scout_;
+  std::optional<Skimmer> scouted_frames_;
 
   std::deque<Held> held_;
   std::size_t previewed_ = 0;  // of those

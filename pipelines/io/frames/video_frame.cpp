@@ -146,6 +146,7 @@ VideoFrame VideoFrame::sibling(const FrameInfo& info) const {
   result.duration = duration;
   result.number = number;
   result.damaged = damaged;
+  result.stretch = stretch;
   return result;
 }
 

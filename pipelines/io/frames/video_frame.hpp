@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -15,6 +16,11 @@ class Mat;
 }  // namespace cv
 
 namespace rpca::io {
+
+struct Stretch;
+
+/// So that the same video gives the same times, whatever it came in.
+[[nodiscard]] inline double in_whole_microseconds(double seconds) { return std::round(seconds * 1e6) / 1e6; }
 
 /// What the levels of 16-bit grey stand for: offset + step * level.
 struct ValueScale {
@@ -87,6 +93,8 @@ class VideoFrame {
   double duration = 0;       ///< seconds; above 0
   std::int64_t number = -1;  ///< the number in its file's name, if it is one of a numbered sequence
   bool damaged = false;      ///< a loss that the demuxer or the decoder reported has spoilt it
+  /// If it is a key frame that stands for those up to the next, which were not decoded. `duration` then covers them.
+  std::shared_ptr<const Stretch> stretch;
   /// Its values, if the levels only come near them. A TIFF gets these. No sibling has them.
   std::shared_ptr<const cv::Mat> exact;
   /// GRAY8, for Content::kCutOut. No sibling has it.

@@ -14,13 +14,11 @@
 #include "io/frames/worker.hpp"
 #include "io/read/listing.hpp"
 #include "io/read/source.hpp"
+#include "io/read/stretch.hpp"
 
 namespace rpca::io {
 namespace {
 
-// A frame this close to the start or the end counts as on it, so that two ranges that meet share no frame and lose
-// none.
-constexpr double kSlack = 1e-5;
 constexpr std::size_t kMostAhead = 3;
 constexpr double kLongestSoundLag = 2;  // seconds, behind the frames in a file
 
@@ -71,7 +69,9 @@ class Excerpt final : public Reader {
     if (!options_.more_locations.empty()) address.name += " ...";
     facts_.name = address.name;
     name_errors([&] {
+      refuse_skimming_if(address.kind == Address::Kind::kRtsp || address.kind == Address::Kind::kDevice);
       source_ = open_source(address, options_);
+      refuse_skimming_if(source_->facts.live);
       if (!options_.record_location.empty() && !source_->facts.live)
         throw std::runtime_error("only a camera can be recorded from a second stream");
       find_first();
@@ -90,7 +90,7 @@ class Excerpt final : public Reader {
   std::optional<VideoFrame> next() override {
     if (past_end_) return std::nullopt;
     std::optional<VideoFrame> frame = first_ ? std::exchange(first_, std::nullopt) : pull();
-    if (!frame || frame->time >= options_.end - kSlack) {
+    if (!frame || frame->time >= options_.end - kRangeSlack) {
       past_end_ = true;
       const std::string damage = damage_;
       while (frame && facts_.sound && sound_time_ < options_.end && frame->time < options_.end + kLongestSoundLag) {
@@ -100,11 +100,10 @@ class Excerpt final : public Reader {
       throw DamagedInput(fmt::format("'{}' is not whole: {}; got {} frame{}, up to {:.2f} s", facts_.name, damage,
                                      frames_, frames_ == 1 ? "" : "s", reached_));
     }
-    ++frames_;
+    frames_ += frames_in(*frame);
     reached_ = frame->time + frame->duration;
     if (!facts_.live) frame = conform(*frame);
-    // In whole microseconds, so that the same video gives the same times whatever it came in.
-    frame->time = std::round((frame->time - facts_.origin) * 1e6) / 1e6;
+    frame->time = in_whole_microseconds(frame->time - facts_.origin);
     return frame;
   }
 
@@ -117,7 +116,7 @@ class Excerpt final : public Reader {
 
   [[nodiscard]] Place place_of(double time) const override {
     time += facts_.origin;
-    const auto next = std::ranges::upper_bound(spans_, time + kSlack, {}, &Span::start);
+    const auto next = std::ranges::upper_bound(spans_, time + kRangeSlack, {}, &Span::start);
     const Span& span = *(next == spans_.begin() ? next : next - 1);
     const double since = time - span.start;
     return {span.place.file, span.place.offset + since, span.place.time_of_day + since};
@@ -147,16 +146,24 @@ class Excerpt final : public Reader {
     }
   }
 
+  void refuse_skimming_if(bool is_camera) const {
+    if (is_camera && options_.key_frames_only)
+      throw std::runtime_error("it is a camera, and --quick is for recordings");
+  }
+
   void find_first() {
     first_ = pull();
     // A second early, for sound that the file holds ahead of its frames.
     if (first_ && options_.start > 1) jump(options_.start - 1);
-    for (; first_ && first_->time < options_.start - kSlack; first_ = pull()) {
+    for (; first_ && first_->time < options_.start - kRangeSlack; first_ = pull()) {
       reached_ = first_->time + first_->duration;
       std::erase_if(sound_, [this](const Sound& sound) { return !(sound.time > options_.start - 1); });
     }
-    if (first_ && first_->time < options_.end - kSlack) return;
-    if (first_) throw std::runtime_error("it has no frame between --start and --end");
+    if (first_ && first_->time < options_.end - kRangeSlack) return;
+    if (first_) {
+      throw std::runtime_error(
+          fmt::format("it has no {}frame between --start and --end", first_->stretch ? "key " : ""));
+    }
     if (!damage_.empty()) throw std::runtime_error(damage_);
     throw std::runtime_error(reached_ > 0 ? fmt::format("it ends at {:.2f} s, before --start", reached_)
                                           : "it has no frames");
@@ -189,7 +196,7 @@ class Excerpt final : public Reader {
       last_time_ = arrival.frame->time;
       // The computer's clock may be set, and a camera's drifts.
       if (source_->facts.live) spans_.clear();
-      const bool starts_over = !spans_.empty() && arrival.place.offset < kSlack;
+      const bool starts_over = !spans_.empty() && arrival.place.offset < kRangeSlack;
       if (spans_.empty() || starts_over || spans_.back().place.file != arrival.place.file)
         spans_.push_back({last_time_, arrival.place});
       return std::move(arrival.frame);
@@ -201,6 +208,11 @@ class Excerpt final : public Reader {
     if (!arrival.outage.empty() && !std::exchange(lost_, true)) options_.on_lost(arrival.outage);
     if (arrival.frame && std::exchange(lost_, false)) options_.on_back(source_->facts.name);
     if (!arrival.warning.empty()) options_.warn(arrival.warning);
+    if (!arrival.obstacle.empty() && !std::exchange(met_obstacle_, true)) {
+      const std::string& name = arrival.place.file.empty() ? facts_.name : arrival.place.file;
+      options_.warn(fmt::format("'{}' {}, so all of its frames are decoded from {:.1f} s on", name, arrival.obstacle,
+                                arrival.place.offset));
+    }
     for (Packet& packet : arrival.packets) options_.on_packet(std::move(packet));
     if (!arrival.sound.empty()) sound_time_ = arrival.sound.back().time;
     std::ranges::move(arrival.sound, std::back_inserter(sound_));
@@ -238,6 +250,7 @@ class Excerpt final : public Reader {
   bool ended_ = false;
   bool past_end_ = false;
   bool warned_ = false;
+  bool met_obstacle_ = false;
 };
 
 }  // namespace

@@ -13,6 +13,10 @@
 
 namespace rpca::io {
 
+/// A frame this close to the start or the end counts as on it, so that two ranges that meet share no frame and lose
+/// none.
+inline constexpr double kRangeSlack = 1e-5;
+
 struct ReadOptions {
   std::string location;                       ///< an address, a camera device, "-", or whatever list_inputs() takes
   std::vector<std::string> more_locations{};  ///< files that follow it on the same timeline
@@ -29,6 +33,9 @@ struct ReadOptions {
   int threads = 0;     ///< for decoding; 0 is one for each core, and with 1 a file is read on the caller's thread
   bool sound = false;  ///< whether take_sound() gives any
   bool sound_packets = false;  ///< whether on_packet gets those of the first sound track too
+  /// Whether to decode only the key frames of video files, where that is possible. Each comes with its `stretch`, and
+  /// on_packet gets all of that by then. It does not go with `sound`, and a camera is refused.
+  bool key_frames_only = false;
   /// Another stream of the same camera. on_packet gets its packets, which are not decoded, while it is up. Their
   /// times may step back a little where it takes over.
   std::string record_location{};

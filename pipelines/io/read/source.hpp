@@ -20,9 +20,10 @@ struct Arrival {
   std::vector<Sound> sound{};
   std::vector<Packet> packets{};
   std::string warning{};
-  std::string damage{};   ///< what was wrong with the input so far
-  std::string outage{};   ///< why a camera has just been lost, or could not be reached again
-  double duration = NAN;  ///< a new estimate for InputFacts
+  std::string damage{};    ///< what was wrong with the input so far
+  std::string outage{};    ///< why a camera has just been lost, or could not be reached again
+  std::string obstacle{};  ///< why more than the key frames is decoded from here on
+  double duration = NAN;   ///< a new estimate for InputFacts
   bool ended = false;
 };
 

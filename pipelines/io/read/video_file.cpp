@@ -1,4 +1,5 @@
 #include <cmath>
+#include <deque>
 #include <utility>
 
 #include "io/frames/orientation.hpp"
@@ -9,6 +10,7 @@
 #include "io/read/loss_watch.hpp"
 #include "io/read/packet_copier.hpp"
 #include "io/read/source.hpp"
+#include "io/read/stretch_cutter.hpp"
 
 extern "C" {
 #include <libavutil/parseutils.h>
@@ -23,7 +25,7 @@ constexpr double kSameTime = 1e-7;
 class Playhead {
  public:
   Playhead(const Address& address, const ReadOptions& options)
-      : demuxer_{address, options}, given_rate_{options.frame_rate} {
+      : options_{options}, demuxer_{address, options}, given_rate_{options.frame_rate} {
     demuxer_.open();
     demuxer_.look_ahead();
     AVFormatContext& file = demuxer_.file();
@@ -37,6 +39,7 @@ class Playhead {
     if (options.on_packet)
       start_copying(video_->codecpar->codec_id != AV_CODEC_ID_RAWVIDEO,
                     options.sound_packets && given_rate_ == 0 && sound_ != nullptr);
+    start_cutting();
   }
 
   [[nodiscard]] InputFacts facts() const {
@@ -65,19 +68,14 @@ class Playhead {
   }
 
   Arrival read() {
-    Owned<AVFrame> decoded;
-    while (!(decoded = decoder_->receive()) && !ended_) feed();
-    // What comes before the first key frame refers to frames that the file never had.
-    const bool objected = std::exchange(decoder_->objected, false) && !leading_in_;
-    if (objected) note("some of its frames are damaged");
-    leading_in_ = false;
-    Arrival arrival{.ended = !decoded};
+    Arrival arrival;
     try {
-      if (decoded) arrival.frame = place(std::move(decoded), objected);
+      if (cutter_) arrival = next_key_frame();
+      if (!cutter_) arrival.frame = next_frame();
     } catch (const std::invalid_argument& refusal) {
       note(refusal.what());
-      arrival.ended = true;
     }
+    arrival.ended = !arrival.frame;
     for (Sound& sound : heard_) sound.time += clock_.offset();
     arrival.sound = std::exchange(heard_, {});
     if (copier_) copier_->release(arrival.packets, arrival.ended);
@@ -98,6 +96,7 @@ class Playhead {
     losses_ = {};
     sound_packets_.clear();
     start_copying(copier_.has_value(), sound_copier_.has_value());
+    start_cutting();
     ended_ = false;
     return true;
   }
@@ -131,7 +130,12 @@ class Playhead {
     if (damage.empty()) damage = what;
   }
 
-  void feed() {
+  void start_cutting() {
+    backlog_.clear();
+    if (options_.key_frames_only) cutter_.emplace(*video_, stated_rate_, options_, [this] { return read_packet(); });
+  }
+
+  Owned<AVPacket> read_packet() {
     Owned<AVPacket> packet;
     try {
       packet = demuxer_.read();
@@ -139,6 +143,54 @@ class Playhead {
     } catch (const std::runtime_error& error) {
       note(error.what());
     }
+    return packet;
+  }
+
+  std::optional<VideoFrame> next_frame() {
+    Owned<AVFrame> decoded;
+    while (!(decoded = decoder_->receive()) && !ended_) feed();
+    // What comes before the first key frame refers to frames that the file never had.
+    const bool objected = std::exchange(decoder_->objected, false) && !leading_in_;
+    if (objected) note("some of its frames are damaged");
+    leading_in_ = false;
+    if (!decoded) return std::nullopt;
+    const double stated = given_rate_ > 0 ? 0 : to_seconds(duration_of(*decoded), video_->time_base);
+    const double duration = stated > 0 ? stated : 1 / av_q2d(rate());
+    const double time = time_of(to_seconds(decoded->best_effort_timestamp, video_->time_base), duration, 1);
+    const bool damaged = losses_.is_damaged(*decoded, objected, time);
+    VideoFrame frame = place(*decoder_, std::move(decoded), time, duration);
+    frame.damaged = damaged;
+    return frame;
+  }
+
+  Arrival next_key_frame() {
+    std::optional<StretchCutter::Cut> cut = cutter_->next();
+    if (!cut) {
+      Arrival arrival{.obstacle = cutter_->obstacle()};
+      backlog_ = cutter_->leftovers();
+      cutter_.reset();
+      return arrival;
+    }
+    const std::int64_t index = packet_number(*cut->head);
+    const StretchCutter::Entry& first = cut->entries.at(index);
+    const double time = time_of(first.stamp, cut->stretch->length, cut->stretch->frames);
+    for (const StretchCutter::Entry& entry : cut->entries) {
+      if (sound_ != nullptr && entry.packet->stream_index == sound_->index) feed_sound(entry.packet.get());
+      if (!entry.is_video) continue;
+      ++packets_;
+      if (&entry == &first) set_packet_number(*cut->head, packets_);
+      if (copier_) copier_->add(*entry.packet, packets_, entry.stamp, time + entry.time);
+    }
+    cut->stretch->aspect = av_guess_sample_aspect_ratio(&demuxer_.file(), video_, cut->head.get());
+    VideoFrame frame = place(cut->decoder, std::move(cut->head), time, first.duration);
+    frame.duration = cut->stretch->length;
+    frame.stretch = std::move(cut->stretch);
+    return {.frame = std::move(frame)};
+  }
+
+  void feed() {
+    const std::shared_ptr<const AVPacket> packet = backlog_.empty() ? read_packet() : backlog_.front();
+    if (!backlog_.empty()) backlog_.pop_front();
     ended_ = !packet;
     if (!packet || packet->stream_index == video_->index) feed_video(packet.get());
     if (sound_ != nullptr && (!packet || packet->stream_index == sound_->index)) feed_sound(packet.get());
@@ -163,29 +215,33 @@ class Playhead {
     }
   }
 
-  VideoFrame place(Owned<AVFrame> decoded, bool objected) {
-    const AVRational rate = given_rate_ > 0 ? to_fraction(given_rate_) : stated_rate_;
-    const double stated = given_rate_ > 0 ? 0 : to_seconds(duration_of(*decoded), video_->time_base);
-    const double duration = stated > 0 ? stated : 1 / av_q2d(rate);
-    double time = clock_.time_of(to_seconds(decoded->best_effort_timestamp, video_->time_base), duration);
-    if (given_rate_ > 0) time = static_cast<double>(frames_++) / given_rate_;
+  [[nodiscard]] AVRational rate() const { return given_rate_ > 0 ? to_fraction(given_rate_) : stated_rate_; }
+
+  // Of the next `frames` frames, which last for `duration` together.
+  double time_of(double stamp, double duration, std::int64_t frames) {
+    const double time = clock_.time_of(stamp, duration);
+    return given_rate_ > 0 ? static_cast<double>(std::exchange(frames_, frames_ + frames)) / given_rate_ : time;
+  }
+
+  VideoFrame place(const Decoder& decoder, Owned<AVFrame> decoded, double time, double duration) {
     decoded->sample_aspect_ratio = av_guess_sample_aspect_ratio(&demuxer_.file(), video_, decoded.get());
     if (copier_)
-      copier_->note_frame(decoder_->context(), *decoded, to_seconds(decoded->pts, video_->time_base), time, duration);
-    const bool damaged = losses_.is_damaged(*decoded, objected, time);
-    VideoFrame frame = turned(decoder_->to_video_frame(std::move(decoded)), orientation_of(*video_));
-    frame.set_rate(rate);
+      copier_->note_frame(decoder.context(), *decoded, to_seconds(decoded->pts, video_->time_base), time, duration);
+    VideoFrame frame = turned(decoder.to_video_frame(std::move(decoded)), orientation_of(*video_));
+    frame.set_rate(rate());
     frame.time = time;
-    frame.damaged = damaged;
     frame.duration = duration;
     return frame;
   }
 
+  const ReadOptions& options_;
   Demuxer demuxer_;
   AVStream* video_ = nullptr;
   const AVStream* sound_ = nullptr;
   std::shared_ptr<const AVCodecParameters> sound_codec_;
   std::optional<Decoder> decoder_;
+  std::optional<StretchCutter> cutter_;
+  std::deque<std::shared_ptr<const AVPacket>> backlog_;  // that the cutter has left
   std::optional<Decoder> sound_decoder_;
   std::vector<Sound> heard_;
   std::optional<DamageCheck> check_;

@@ -18,6 +18,7 @@ watch_test = executable(
     'folder_test.cpp',
     'live_test.cpp',
     'parts_test.cpp',
+    'quick_test.cpp',
     'unattended_test.cpp',
   ),
   cpp_args: '-DRPCA_TEST_CAMERA="@0@"'.format(test_camera.full_path()),
