@@ -1,92 +1,93 @@
 #!/bin/bash
-# Times whole runs of `rpca split` and `rpca plate` on 1080p H.264, beside GStreamer alone on the same file.
-#   tests/benchmarks/command.sh VIDEO [split] [short] [plate]
-# The first 200 frames of VIDEO are scaled to 1080p, played at 25 frames a second and repeated to length.
-# RUNS (default 3) is how often each command runs; the best time counts. CLIPS is a folder to keep the clips in.
+# Times whole runs of the command against `ffmpeg -f null` on the same file, and prints the rows of docs/command.md.
+#   tests/benchmarks/command.sh VIDEO [minute] [record] [long] [quick] [split] [plate] [streams]
+# VIDEO is from a fixed camera. Its first 750 frames become 30 s of what a camera would send, and are repeated to length.
+# RUNS (default 3) is how often each command runs; the shortest run counts. CLIPS is a folder to keep the clips in.
 set -euo pipefail
-video=${1:?usage: command.sh VIDEO [split] [short] [plate]}
+video=$(realpath "${1:?usage: command.sh VIDEO [minute] [record] [long] [quick] [split] [plate] [streams]}")
 rows=("${@:2}")
-((${#rows[@]})) || rows=(split short plate)
-rpca=$(realpath "$(dirname "$0")/../../build/pipelines/rpca")
+((${#rows[@]})) || rows=(minute record long quick split plate streams)
+rpca=${RPCA:-$(realpath "$(dirname "$0")/../../build/pipelines/rpca")}
 
-exec 3<"$video"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
+out=$scratch/out
 mkdir -p "${CLIPS:-$scratch}"
 cd "${CLIPS:-$scratch}"
 
-# encode FRAMES WIDTH HEIGHT NAME MUXER
-encode() {
-  [[ -f $4 ]] && return
-  # The frames go through a pipe to lose their times.
-  head -c $(($1 * $2 * $3 * 3 / 2)) <(gst-launch-1.0 -q filesrc location=/dev/fd/3 ! decodebin ! videoconvertscale ! \
-    "video/x-raw,format=I420,width=$2,height=$3" ! fdsink sync=false 2>/dev/null) |
-    gst-launch-1.0 -q fdsrc blocksize=65536 ! rawvideoparse width="$2" height="$3" framerate=25/1 ! \
-    x264enc speed-preset=veryfast pass=qual quantizer=23 vbv-buf-capacity=0 ! "$5" ! filesink location="$4"
+# film NAME SOURCE SECONDS SIZE BIT_RATE: H.264 with sensor noise, 25 frames a second and a key frame every 2 s.
+film() {
+  [[ -f $1 ]] || ffmpeg -v error -stream_loop -1 -i "$2" -an -r 25 -frames:v $((25 * $3)) \
+    -vf "setpts=N/25/TB,scale=$4,format=yuv420p,noise=alls=4:allf=t" \
+    -c:v libx264 -preset veryfast -bf 0 -g 50 -sc_threshold 0 -b:v "$5" -maxrate "$5" -bufsize "$5" "$1"
 }
 
-# repeat SECONDS: makes SECONDS.mp4 without encoding again.
+# repeat NAME TIMES PIECE...: joins the pieces that many times, without encoding again.
 repeat() {
-  [[ -f $1.mp4 ]] && return
-  local part
-  encode 200 1920 1080 piece.ts mpegtsmux
-  for ((part = 0; part < $1 / 8; part++)); do cat piece.ts; done >joined.ts
-  gst-launch-1.0 -q filesrc location=joined.ts ! tsdemux ! h264parse ! mp4mux ! filesink location="$1.mp4"
+  [[ -f $1 ]] && return
+  local round piece
+  for ((round = 0; round < $2; round++)); do
+    for piece in "${@:3}"; do echo "file '$piece'"; done
+  done >pieces.txt
+  ffmpeg -v error -f concat -i pieces.txt -c copy "$1"
 }
 
-# Prints the seconds of CPU time that the command takes, over all its threads.
-best() {
-  local run TIMEFORMAT='%U %S'
+# busy NAME SECONDS [SIZE BIT_RATE]
+busy() {
+  film "piece-${3:-1920x1080}.mp4" "$video" 30 "${3:-1920x1080}" "${4:-4M}"
+  repeat "$1" $(($2 / 30)) "piece-${3:-1920x1080}.mp4"
+}
+
+# The empty scene, and every 200 s ten seconds of VIDEO.
+make_quiet_hour() {
+  [[ -f empty.png ]] || "$rpca" plate "$video" empty.png
+  film empty.mp4 empty.png 10 1920x1080 4M
+  film visit.mp4 "$video" 10 1920x1080 4M
+  repeat wait.mp4 9 empty.mp4
+  repeat hour.mp4 18 wait.mp4 visit.mp4 wait.mp4 empty.mp4
+}
+
+# Prints the wall time and the CPU time of one run.
+timed() {
+  local TIMEFORMAT='%R %U %S'
+  rm -rf "$out" && mkdir "$out"
+  { time "$@" >/dev/null 2>&3; } 3>&2 2>&1 | awk '{ print $1, $2 + $3 }'
+}
+
+# compare JOB CLIP COMMAND [FLAG...]: the two take turns, so that a slow minute of the machine hits both.
+compare() {
+  local run ours=() decoding=()
   for ((run = 0; run < ${RUNS:-3}; run++)); do
-    { time "$@" >&4 2>&4; } 4>&2 2>&1 || exit
-  done | awk '{ print $1 + $2 }' | sort -n | awk 'NR == 1 { printf "%.2f", $1 }'
+    ours+=("$(timed "$rpca" "$3" "$2" "${@:4}")")
+    decoding+=("$(timed ffmpeg -v error -nostdin -i "$2" -f null -)")
+  done
+  echo "$(shortest "${ours[@]}") $(shortest "${decoding[@]}")" |
+    awk -v job="$1" '{ printf "| %s | %.1f s | %.1f s | %.2f | %.2f |\n", job, $1, $3, $1 / $3, $2 / $4 }'
 }
 
-# report CASE OURS ALONE WHAT_RAN_ALONE
-report() {
-  awk 'BEGIN { printf "%s: %s s; %s s to %s; ratio %.2f\n", ARGV[1], ARGV[2], ARGV[3], ARGV[4], ARGV[2] / ARGV[3] }' "$@"
+shortest() { printf '%s\n' "$@" | sort -n | sed -n 1p; }
+
+# streams SIZE BIT_RATE: the seconds of video that one second of one core watches.
+streams() {
+  busy "five-minutes-$1.mp4" 300 "$1" "$2"
+  timed "$rpca" watch "five-minutes-$1.mp4" --threads 1 --record "$out/clips" |
+    awk -v size="$1" '{ printf "%s: %.1f streams for each core\n", size, 300 / $2 }'
 }
 
-decode() { gst-launch-1.0 -q filesrc location="$1" ! decodebin force-sw-decoders=true ! fakevideosink sync=false "${@:2}"; }
-
-# decode_and_encode CLIP FRAMES: beside the decoding, FFmpeg's FFV1 encodes rpca's own masks, which it reads raw.
-# Encoding the picture's grey instead would take several times as long, and flatter us.
-decode_and_encode() {
-  decode "$1" \
-    multifilesrc location=masks/%d.raw stop-index=199 loop=true num-buffers="$2" \
-    caps=video/x-raw,format=GRAY8,width=1920,height=1080,framerate=25/1 ! \
-    avenc_ffv1 threads=0 ! matroskamux ! filesink location="$scratch/alone.mkv"
-}
-
+echo '| Job | rpca | ffmpeg -f null | Ratio | In CPU time |'
 for row in "${rows[@]}"; do
   case $row in
+    minute) busy minute.mp4 60 && compare 'watch, a minute' minute.mp4 watch ;;
+    record) busy minute.mp4 60 && compare 'watch --record, a minute' minute.mp4 watch --record "$out/clips" ;;
+    long) busy long.mp4 600 && compare 'watch, ten minutes' long.mp4 watch ;;
+    quick) make_quiet_hour && compare 'watch --quick, an hour that is 95% quiet' hour.mp4 watch --quick ;;
     split)
-      repeat 200
-      if [[ ! -d masks ]]; then
-        mkdir masks
-        "$rpca" split 200.mp4 --start 40 --end 48 --mask "$scratch/masks.mkv"
-        gst-launch-1.0 -q fdsrc ! decodebin ! videoconvert ! video/x-raw,format=GRAY8 ! \
-          multifilesink location=masks/%d.raw <"$scratch/masks.mkv"
-      fi
-      ours=$(best "$rpca" split 200.mp4 --mask "$scratch/mask.mkv" --overwrite)
-      theirs=$(best decode_and_encode 200.mp4 5000)
-      report 'split, 200 s of 1080p to a mask' "$ours" "$theirs" 'decode and encode alone'
-      theirs=$(best decode 200.mp4)
-      report 'split, 200 s of 1080p to a mask' "$ours" "$theirs" 'decode alone'
+      busy minute.mp4 60
+      compare 'split to two .mp4 files and a mask, a minute' minute.mp4 split \
+        --background "$out/bg.mp4" --foreground "$out/fg.mp4" --mask "$out/mask.mkv"
       ;;
-    short)
-      for size in 640x480 1920x1080; do
-        encode 10 "${size%x*}" "${size#*x}" "ten-$size.mp4" mp4mux
-        ours=$(best "$rpca" split "ten-$size.mp4" --mask "$scratch/mask.mkv" --overwrite)
-        echo "split, ten frames of $size to a mask: $ours s"
-      done
-      ;;
-    plate)
-      repeat 600
-      ours=$(best "$rpca" plate 600.mp4 "$scratch/plate.png" --overwrite)
-      theirs=$(best decode 600.mp4)
-      report 'plate, 600 s of 1080p' "$ours" "$theirs" 'decode alone'
-      ;;
+    plate) busy long.mp4 600 && compare 'plate, ten minutes' long.mp4 plate "$out/plate.png" ;;
+    streams) streams 1920x1080 4M && streams 640x360 512k ;;
     *) echo "command.sh: there is no row '$row'" >&2 && exit 2 ;;
   esac
 done
