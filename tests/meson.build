@@ -1,7 +1,8 @@
 gtest_dep = dependency('gtest', main: true, include_type: 'system')
 
 # Test code is many lines that run once: compiling it quickly matters more than running it quickly.
-test_options = ['optimization=0']
+# Most of that time goes on headers, which a few files at a time share.
+test_options = ['optimization=0', 'unity=on']
 
 test_includes = include_directories('.')
 

@@ -126,7 +126,8 @@ class Engine::Impl : public Context {
             const auto blobs = detector.find_blobs(view, light, noise, settings);
             detector.conclude(view, parts_->judge.update(blobs, static_cast<float>(clock.frame_time())));
           },
-          [&] { parts_->renderer.draw_scene(frame, view, light.projector, outputs); });
+          [&] { parts_->renderer.draw_scene(frame, view, light.projector, outputs); },
+          parts_->renderer.cost_of(outputs));
     });
     analyser->light_meter.get_used_to(analyser->last());
     if (analyser->last().has_light_jumped()) parts_->judge.forget_travel();

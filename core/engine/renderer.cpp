@@ -44,6 +44,11 @@ void Renderer::draw_scene(ConstFrameView frame, const Registration& view, const 
   draw_rest(frame, background, outputs);
 }
 
+std::size_t Renderer::cost_of(const Outputs& outputs) const {
+  const std::size_t frames = (outputs.background || outputs.residual ? 3 : 0) + (outputs.foreground ? 1 : 0);
+  return frames * layout_.format().frame_bytes() + (outputs.mask ? size_of(layout_.format()).area() : 0);
+}
+
 void Renderer::draw_unplaced(ConstFrameView frame, const Outputs& outputs) {
   if (outputs.background) copy_frame(layout_.format(), frame, outputs.background);
   draw_rest(frame, frame, outputs);

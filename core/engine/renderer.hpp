@@ -18,7 +18,9 @@ class Renderer {
 
   /// Draws the outputs as they are with no object in view.
   void draw_scene(ConstFrameView frame, const Registration& view, const Projector& projector, const Outputs& outputs);
-  /// The same for a frame that has no place on the model, and so is its own background.
+  /// About the bytes which that touches.
+  [[nodiscard]] std::size_t cost_of(const Outputs& outputs) const;
+  /// Draws them for a frame that has no place on the model, and so is its own background.
   void draw_unplaced(ConstFrameView frame, const Outputs& outputs);
   /// Adds the objects. `zones`, if not empty, is 255 at the frame's pixels that are never foreground.
   void draw_objects(ConstFrameView frame, const Observation& seen, const Frame& zones, const Outputs& outputs) const;

@@ -7,6 +7,12 @@
 #include <algorithm>
 
 namespace rpca {
+namespace {
+
+// In bytes touched. Less is hardly worth a wake-up, after which a thread also spins for a while.
+constexpr std::size_t kLeastCost = 1 << 20;
+
+}  // namespace
 
 void run_tasks(std::size_t count, const std::function<void(std::size_t)>& task) {
   if (count == 1) {
@@ -19,7 +25,6 @@ void run_tasks(std::size_t count, const std::function<void(std::size_t)>& task) 
 }
 
 void for_each_band(int rows, std::size_t row_cost, const std::function<void(int first, int end)>& work) {
-  constexpr std::size_t kLeastCost = 256 << 10;
   const int least_rows = static_cast<int>(kLeastCost / std::max<std::size_t>(row_cost, 1)) + 1;
   if (rows < 2 * least_rows || !has_spare_threads()) {
     work(0, rows);
@@ -29,7 +34,12 @@ void for_each_band(int rows, std::size_t row_cost, const std::function<void(int 
                     [&](const tbb::blocked_range<int>& band) { work(band.begin(), band.end()); });
 }
 
-void side_by_side(const std::function<void()>& own, const std::function<void()>& other) {
+void side_by_side(const std::function<void()>& own, const std::function<void()>& other, std::size_t other_cost) {
+  if (other_cost < 2 * kLeastCost || !has_spare_threads()) {
+    own();
+    other();
+    return;
+  }
   tbb::parallel_invoke(other, own);
 }
 

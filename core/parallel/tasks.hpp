@@ -26,8 +26,8 @@ void share_out(std::size_t length, std::size_t piece, std::size_t multiplication
 /// `row_cost` is about the number of bytes that one row touches. The bands do depend on the number of threads.
 void for_each_band(int rows, std::size_t row_cost, const std::function<void(int first, int end)>& work);
 
-/// Calls both, `other` on another thread if one is free.
-void side_by_side(const std::function<void()>& own, const std::function<void()>& other);
+/// Calls both, `other` on another thread if one is free and the `other_cost` in bytes is worth it.
+void side_by_side(const std::function<void()>& own, const std::function<void()>& other, std::size_t other_cost);
 
 /// Whether the present arena has more than one thread.
 [[nodiscard]] bool has_spare_threads();
