@@ -1,5 +1,6 @@
 #include "detect/texture.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace rpca {
@@ -36,12 +37,14 @@ bool Texture::is_telling() const {
 
 std::vector<Texture> compare_textures(const Regions& regions, const Patch& patch, const BitMask& inside) {
   std::vector<Texture> textures(regions.regions().size());
+  std::vector<int> steps(textures.size());
+  std::ranges::transform(regions.regions(), steps.begin(), sampling_step, &Regions::Region::area);
   // Texture that is too coarse to show between neighbours, as in much HD footage, shows between samples.
   for (const bool coarse : {false, true}) {
     std::vector<Texture> found(textures.size());
     for (const Regions::Run& run : regions.runs()) {
-      const int step = sampling_step(regions.regions()[run.region].area);
-      if (run.y % step != 0 || (coarse && (step == 1 || textures[run.region].is_telling()))) continue;
+      const int step = steps[run.region];
+      if ((coarse && (step == 1 || textures[run.region].is_telling())) || run.y % step != 0) continue;
       const int reach = coarse ? step : 1;
       if (run.y < reach || run.y + reach >= patch.area.height) continue;
       const cv::Point across{reach - 1, 0};

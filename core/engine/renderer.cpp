@@ -103,17 +103,17 @@ void Renderer::draw_object_rows(ConstFrameView frame, const BitMask& outline, cv
                                 const Outputs& outputs) const {
   const cv::Rect area = cv::Rect{corner, outline.size()} & cv::Rect{{}, size_of(layout_.format())};
   const int bytes = layout_.element_bytes();
+  const int filler = layout_.format().pixel->filler;
   const auto draw_run = [&](int y, int first, int end) {
     if (outputs.mask) std::memset(outputs.mask.row(0, y) + first, 255, end - first);
     for (int index = 0; outputs.foreground && index < layout_.plane_count(); ++index) {
       const PlaneLayout& plane = layout_.plane(index);
-      if (y % (1 << plane.shift_y) != 0) continue;
+      if ((y & ((1 << plane.shift_y) - 1)) != 0) continue;
       const std::uint8_t* from = frame.row(index, y >> plane.shift_y);
       std::uint8_t* to = outputs.foreground.row(index, y >> plane.shift_y);
       plane.for_elements_of(first, end, [&](int element, int count) {
         std::memcpy(to + element * bytes, from + element * bytes, count * bytes);
       });
-      const int filler = layout_.format().pixel->filler;
       for (int x = first; filler >= 0 && x < end; ++x) to[4 * x + filler] = 255;
     }
   };

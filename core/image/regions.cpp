@@ -3,32 +3,46 @@
 #include <algorithm>
 
 namespace rpca {
+namespace {
 
-// Until the last loop of find(), a run's `region` is its parent in a union-find forest, and never a later run.
-int Regions::root(int run) {
-  while (runs_[run].region != run) run = runs_[run].region = runs_[runs_[run].region].region;
+// Until the regions are measured, a run's `region` is its parent in a union-find forest, and never a later run.
+int root_of(Regions::Run* runs, int run) {
+  while (runs[run].region != run) run = runs[run].region = runs[runs[run].region].region;
   return run;
 }
 
+}  // namespace
+
 void Regions::find(const BitMask& mask, bool value) {
+  // It has room for any row, so that adding a run needs no check.
+  thread_local std::vector<Run> room;
+  const auto [width, height] = mask.size();
   const int reach = value ? 1 : 0;
-  runs_.clear();
-  runs_.reserve(2 * static_cast<std::size_t>(mask.size().height));
-  regions_.clear();
+  int count = 0;
   int above = 0;
-  for (int y = 0; y < mask.size().height; ++y) {
-    const int above_end = static_cast<int>(runs_.size());
+  for (int y = 0; y < height; ++y) {
+    if (std::ssize(room) <= count + width / 2) room.resize(2 * (static_cast<std::size_t>(count) + width));
+    Run* const runs = room.data();
+    const int above_end = count;
     mask.for_each_run(y, value, [&](int first, int end) {
-      const int self = static_cast<int>(runs_.size());
-      runs_.push_back({y, first, end, self});
-      while (above < above_end && runs_[above].end + reach <= first) ++above;
-      for (int other = above; other < above_end && runs_[other].first < end + reach; ++other) {
-        const auto [earlier, later] = std::minmax({root(other), root(self)});
-        runs_[later].region = earlier;
+      int parent = count;
+      while (above < above_end && runs[above].end + reach <= first) ++above;
+      for (int other = above; other < above_end && runs[other].first < end + reach; ++other) {
+        const int root = root_of(runs, other);
+        if (parent != count) runs[std::max(root, parent)].region = std::min(root, parent);
+        parent = std::min(root, parent);
       }
+      runs[count++] = {y, first, end, parent};
     });
     above = above_end;
   }
+  runs_.assign(room.begin(), room.begin() + count);
+  measure_regions();
+}
+
+void Regions::measure_regions() {
+  regions_.clear();
+  // Until the end, a box has its far corner in place of its size.
   for (int index = 0; Run & run : runs_) {
     if (run.region == index++) {
       run.region = static_cast<int>(regions_.size());
@@ -37,10 +51,12 @@ void Regions::find(const BitMask& mask, bool value) {
       run.region = runs_[run.region].region;
     }
     Region& region = regions_[run.region];
-    const int left = std::min(region.box.x, run.first);
-    region.box = {left, region.box.y, std::max(region.box.br().x, run.end) - left, run.y + 1 - region.box.y};
+    region.box.x = std::min(region.box.x, run.first);
+    region.box.width = std::max(region.box.width, run.end);
+    region.box.height = run.y + 1;
     region.area += run.end - run.first;
   }
+  for (Region& region : regions_) region.box -= cv::Size{region.box.tl()};
 }
 
 std::vector<int> Regions::overlaps(const BitMask& other) const {

@@ -41,7 +41,7 @@ class Regions {
   }
 
  private:
-  int root(int run);
+  void measure_regions();
 
   std::vector<Run> runs_;
   std::vector<Region> regions_;

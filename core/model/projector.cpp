@@ -22,7 +22,7 @@ void Projector::prepare(const Basis& basis, const Lighting& lighting, int planes
   for (int index = 0; index < plane_count_; ++index) {
     const PlaneLayout& shape = layout.plane(index);
     Plane& plane = planes_[index];
-    const int length = block_pixels / shape.group_pixels * shape.group_elements();
+    const int length = block_pixels / shape.group_pixels() * shape.group_elements();
     plane.bias = layout.solid_row(index, bias);
     plane.margin = length / 2;
     plane.blocks_per_row = static_cast<float>(1 << shape.shift_y) / static_cast<float>(block_pixels);

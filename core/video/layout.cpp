@@ -33,7 +33,7 @@ PlaneLayout plane_layout(const VideoFormat& format, int index, int cell) {
     const Component& component = pixel.components[c];
     if (component.plane != index) continue;
     plane.shift_y = component.shift_y;
-    plane.group_pixels = std::max(plane.group_pixels, 1 << component.shift_x);
+    plane.group_shift = std::max<int>(plane.group_shift, component.shift_x);
     group = std::max(group, component.step);
   }
   plane.group_components.assign(group, -1);
@@ -113,7 +113,7 @@ void Layout::move(ConstFrameView from, Shift shift, FrameView to) const {
     const PlaneLayout& plane = planes_[index];
     const int groups = plane.elements / plane.group_elements();
     const std::size_t unit = plane.group_elements() * element_bytes();
-    const std::size_t gap = unit * std::min(std::abs(shift.x) / plane.group_pixels, groups - 1);
+    const std::size_t gap = unit * std::min(std::abs(shift.x) / plane.group_pixels(), groups - 1);
     const std::size_t kept = unit * groups - gap;
     const int down = shift.y / (1 << plane.shift_y);
     for_each_band(plane.rows, 2 * kept, [&](int first, int end) {

@@ -33,32 +33,35 @@ struct PlaneLayout {
   int rows = 0;
   int elements = 0;
   int shift_y = 0;
-  int group_pixels = 1;
+  int group_shift = 0;                ///< log2 of the pixels in a group
   std::vector<int> group_components;  ///< of each element of the group; -1 for a filler
   std::vector<int> group_offsets;     ///< its pixel within the group
   Gather from_cells;                  ///< a row of grid cells, for each element
 
+  [[nodiscard]] int group_pixels() const { return 1 << group_shift; }
   [[nodiscard]] int group_elements() const { return static_cast<int>(group_components.size()); }
   [[nodiscard]] int component(int element) const { return group_components[element % group_elements()]; }
   [[nodiscard]] int pixel(int element) const {
-    return element / group_elements() * group_pixels + group_offsets[element % group_elements()];
+    return element / group_elements() * group_pixels() + group_offsets[element % group_elements()];
   }
   /// Of the groups that hold the first `pixels` of a row.
   [[nodiscard]] int elements_in(int pixels) const {
-    return (pixels + group_pixels - 1) / group_pixels * group_elements();
+    return ((pixels + group_pixels() - 1) >> group_shift) * group_elements();
   }
   /// Calls visit(element, count) for the elements that belong to pixels first..end.
   template <class Visit>
   void for_elements_of(int first, int end, const Visit& visit) const {
     const auto cut_group = [&](int at) {
-      for (int element = at / group_pixels * group_elements(); element < elements_in(at + 1); ++element) {
-        if (pixel(element) >= first && pixel(element) < end) visit(element, 1);
+      const int group = at >> group_shift;
+      for (int i = 0; i < group_elements(); ++i) {
+        const int own = (group << group_shift) + group_offsets[i];
+        if (own >= first && own < end) visit(group * group_elements() + i, 1);
       }
     };
-    const int whole_end = end / group_pixels * group_elements();
+    const int whole_end = (end >> group_shift) * group_elements();
     if (whole_end > elements_in(first)) visit(elements_in(first), whole_end - elements_in(first));
-    if (first % group_pixels != 0) cut_group(first);
-    if (end % group_pixels != 0) cut_group(end - 1);
+    if ((first & (group_pixels() - 1)) != 0) cut_group(first);
+    if ((end & (group_pixels() - 1)) != 0) cut_group(end - 1);
   }
 };
 
