@@ -65,8 +65,7 @@ int BitMask::find(int y, int x, bool value) const {
 }
 
 void BitMask::set_row(int y, const std::uint8_t* bytes, std::uint8_t least) {
-  kernels::mask().pack(bytes, least, (size_.width + 63) / 64, row(y));
-  clear_margin(y);
+  kernels::mask().pack(bytes, least, size_.width, row(y));
 }
 
 void BitMask::get_row(int y, std::uint8_t* bytes) const {
@@ -74,11 +73,6 @@ void BitMask::get_row(int y, std::uint8_t* bytes) const {
 }
 
 void BitMask::clear() { std::ranges::fill(words_, 0); }
-
-void BitMask::clear_margin(int y) {
-  row(y)[stride_ - 1] &= size_.width / 64 == stride_ - 1 ? kAllBits : 0;
-  row(y)[size_.width / 64] &= ~(kAllBits << (size_.width % 64));
-}
 
 void BitMask::fill(cv::Rect cells, bool value) {
   for (int y = cells.y; y < cells.br().y; ++y) fill(y, cells.x, cells.br().x, value);

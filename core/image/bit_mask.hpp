@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <memory>
@@ -27,7 +28,7 @@ class BitMask {
            (row(cell.y)[cell.x >> 6] >> (cell.x & 63) & 1U) != 0;
   }
   [[nodiscard]] bool any() const;
-  [[nodiscard]] bool any_in_row(int y) const { return any_in_rows(y, y + 1); }
+  [[nodiscard]] bool any_in_row(int y) const { return std::any_of(row(y), row(y + 1), std::identity{}); }
   [[nodiscard]] bool any_in_rows(int first, int end) const;
   /// False only if no clear cell has set ones above, below, left and right of it.
   [[nodiscard]] bool may_have_holes() const;
@@ -109,7 +110,6 @@ class BitMask {
     return &words_[static_cast<std::size_t>(y + kMaxRadius) * stride_];
   }
   [[nodiscard]] std::size_t word_count() const { return static_cast<std::size_t>(size_.height) * stride_; }
-  void clear_margin(int y);
   template <class Logic>
   BitMask& combine(const std::vector<std::uint64_t>& other, Logic logic);
   void spread(int radius);

@@ -28,10 +28,6 @@ cv::Mat1b padded_plane(cv::Size size) {
   return cv::Mat1b(size.height, (size.width + 63) / 64 * 64, std::uint8_t{0}).colRange(0, size.width);
 }
 
-kernels::ThreeRows rows_around(ConstFrameView view, int plane, int y, int height) {
-  return {view.row(plane, std::max(y - 1, 0)), view.row(plane, y), view.row(plane, std::min(y + 1, height - 1))};
-}
-
 void shrink(const cv::Mat1b& plane, int side, cv::Mat1b& small) {
   small.create(squares_of(plane.size(), side));
   const kernels::VideoKernels& video = kernels::video();

@@ -28,7 +28,9 @@ namespace rpca {
 [[nodiscard]] cv::Mat1b padded_plane(cv::Size size);
 
 /// Rows y - 1 to y + 1 of a plane that is `height` high. Edge rows repeat.
-[[nodiscard]] kernels::ThreeRows rows_around(ConstFrameView view, int plane, int y, int height);
+[[nodiscard]] inline kernels::ThreeRows rows_around(const FrameView& view, int plane, int y, int height) {
+  return {view.row(plane, std::max(y - 1, 0)), view.row(plane, y), view.row(plane, std::min(y + 1, height - 1))};
+}
 
 /// The value of black in the grid's luma.
 [[nodiscard]] inline int black_of(const VideoFormat& grid) { return grid.full_range ? 0 : 16; }

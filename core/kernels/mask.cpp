@@ -15,9 +15,9 @@ using std::size_t;
 using std::uint64_t;
 using std::uint8_t;
 
-void pack(const uint8_t* bytes, uint8_t least, size_t words, uint64_t* bits) {
+void pack(const uint8_t* bytes, uint8_t least, size_t count, uint64_t* bits) {
   const hn::CappedTag<uint8_t, 64> d;
-  for (size_t word = 0; word < words; ++word) {
+  for (size_t word = 0; 64 * word < count; ++word) {
     uint64_t packed = 0;
     for (size_t i = 0; i < 64; i += hn::Lanes(d)) {
       uint64_t part = 0;
@@ -25,7 +25,7 @@ void pack(const uint8_t* bytes, uint8_t least, size_t words, uint64_t* bits) {
                         reinterpret_cast<uint8_t*>(&part));
       packed |= part << i;
     }
-    bits[word] = packed;
+    bits[word] = packed & ~uint64_t{0} >> (64 - HWY_MIN(count - 64 * word, 64));
   }
 }
 

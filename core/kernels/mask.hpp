@@ -7,8 +7,8 @@
 namespace rpca::kernels {
 
 struct MaskKernels {
-  /// Sets a bit for each byte of at least `least`, in `words` whole words.
-  void (*pack)(const std::uint8_t* bytes, std::uint8_t least, std::size_t words, std::uint64_t* bits);
+  /// Sets a bit for each of `count` bytes that is at least `least`, and clears the rest of the last word.
+  void (*pack)(const std::uint8_t* bytes, std::uint8_t least, std::size_t count, std::uint64_t* bits);
   /// 255 for each set bit, else 0.
   void (*unpack)(const std::uint64_t* bits, std::size_t words, std::uint8_t* bytes);
   /// in | in << distance | in >> distance, as one long number. Reads a word before and after.

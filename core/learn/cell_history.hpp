@@ -52,6 +52,8 @@ class CellHistory {
   [[nodiscard]] Reading read(cv::Point cell, const Observation& seen) const;
   /// Whether a cell has changed in the last few lessons, or in the frame `grid` that no lesson has seen yet.
   [[nodiscard]] bool has_stirred(cv::Point cell, const Frame& grid) const;
+  /// Whether any cell of a row, from `first` to the column `end`, has had another background.
+  [[nodiscard]] bool has_former(cv::Point first, int end) const { return has_former_.count(first.y, first.x, end) > 0; }
   [[nodiscard]] float held(cv::Point cell) const { return lore_.held(cell); }
 
  private:

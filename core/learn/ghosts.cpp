@@ -168,8 +168,13 @@ class PatchJudge {
 
   // The former background need not keep still first. Nor need what has covered a cell for far too long.
   void judge_whole_objects(const Absorption& rules, BitMask& absorbed) const {
-    const std::vector<Case> cases = read_history(patch_.blobs);
-    patch_.blobs.fill(absorbed, true, [&](int i) { return cases[i].shows_former(); });
+    const auto has_former = [&](const Regions::Run& run) {
+      return history_.has_former(patch_.cell_of({run.first, run.y}), patch_.cell_of({run.end - 1, run.y}).x + 1);
+    };
+    if (std::ranges::any_of(patch_.blobs.runs(), has_former)) {
+      const std::vector<Case> cases = read_history(patch_.blobs);
+      patch_.blobs.fill(absorbed, true, [&](int i) { return cases[i].shows_former(); });
+    }
     for (const Regions::Run& run : patch_.blobs.runs()) {
       for (int x = run.first; x < run.end; ++x) {
         if (history_.held(patch_.cell_of({x, run.y})) > kRestlessHolds * rules.hold + kRestlessSeconds) {
