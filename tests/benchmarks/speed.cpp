@@ -18,7 +18,7 @@ struct Size {
   cv::Size pixels;
 };
 
-const std::array kSizes{Size{"320x240", {320, 240}}, Size{"640x480", {640, 480}}, Size{"720p", {1280, 720}},
+const std::array kSizes{Size{"320x240", {320, 240}}, Size{"640x360", {640, 360}}, Size{"720p", {1280, 720}},
                         Size{"1080p", {1920, 1080}}, Size{"4K", {3840, 2160}}};
 const Size kFormatSize = kSizes[2];
 const Size kHeadlineSize = kSizes[3];
@@ -57,8 +57,8 @@ class SpeedCommand : public cli::Command {
   cli::Usage usage() override {
     std::vector flags{
         list_flag("tables", "The tables to print.", tables_),
-        list_flag("sizes", "The rows of the sizes table.", sizes_),
-        list_flag("cores", "The same.", cores_),
+        list_flag("sizes", "The rows of the sizes and masks tables.", sizes_),
+        list_flag("cores", "The rows of the sizes table.", cores_),
         list_flag("through", "The same.", through_),
         list_flag("formats", "The rows of the formats table. All by default.", formats_),
         cli::number_flag("seconds", "Stream time of each run. The second half is the steady state.", seconds_, 1, 3600),
@@ -89,6 +89,7 @@ class SpeedCommand : public cli::Command {
                hwy::TargetName(hwy::SupportedTargets() & -hwy::SupportedTargets()));
     if (has(tables_, "memory")) print_memory();
     if (has(tables_, "sizes")) print_sizes();
+    if (has(tables_, "masks")) print_masks();
     if (has(tables_, "peers") || !plot_.empty()) print_peers();
     if (has(tables_, "formats")) print_formats();
     if (!plot_.empty()) draw_plot();
@@ -150,6 +151,23 @@ class SpeedCommand : public cli::Command {
         fmt::print("| {} | {} | {} | {} | {:.3f} | {:.3f} | {:.2f} | {:.2f} | {:.1f} | {:.1f} | {} |\n", source.name,
                    size.name, cores, through, start, steady, mog2, cnt, mog2 / steady, cnt / steady,
                    scales ? fmt::format("{:.2f}", on_one_core[through] / steady) : "");
+      }
+    }
+  }
+
+  void print_masks() const {
+    print_header("I420 on one core; our mask and tracks against the peers' mask.",
+                 {"Footage", "Size", "Ours", "CNT", "x CNT", "MOG2 on grey at a quarter of each side", "x that"});
+    for (const auto& [name, original] : sources_) {
+      for (const Size& size : kSizes) {
+        if (!has(sizes_, size.name)) continue;
+        const Footage footage = original.scaled(size.pixels);
+        const Size small{"", size.pixels / 8 * 2};
+        const double ours = time_library(footage, settings_, trial(1), Wanted::kMask).steady;
+        const double cnt = time_opencv("cnt", "GRAY8", footage, peer_trial(1, size)).steady;
+        const double mog2 = time_opencv("mog2", "GRAY8", footage.scaled(small.pixels), peer_trial(1, small)).steady;
+        fmt::print("| {} | {} | {:.3f} | {:.3f} | {:.2f} | {:.3f} | {:.2f} |\n", name, size.name, ours, cnt, cnt / ours,
+                   mog2, mog2 / ours);
       }
     }
   }
@@ -219,8 +237,8 @@ class SpeedCommand : public cli::Command {
   }
 
   std::vector<std::string> videos_;
-  std::vector<std::string> tables_{"memory", "sizes", "peers", "formats"};
-  std::vector<std::string> sizes_{"320x240", "640x480", "720p", "1080p", "4K"};
+  std::vector<std::string> tables_{"memory", "sizes", "masks", "peers", "formats"};
+  std::vector<std::string> sizes_{"320x240", "640x360", "720p", "1080p", "4K"};
   std::vector<std::string> cores_{"1", "2"};
   std::vector<std::string> through_{"library", "rpcasplit"};
   std::vector<std::string> formats_;

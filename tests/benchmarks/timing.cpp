@@ -120,7 +120,7 @@ double peak_megabytes(pid_t process) {
 
 }  // namespace
 
-Timing time_library(const Footage& footage, Settings settings, const Trial& trial) {
+Timing time_library(const Footage& footage, Settings settings, const Trial& trial, Wanted wanted) {
   settings.threads = trial.cores;
   const VideoFormat& format = footage[0].format();
   Engine engine{format, settings};
@@ -128,7 +128,8 @@ Timing time_library(const Footage& footage, Settings settings, const Trial& tria
   Frame foreground{format};
   Frame mask{format.mask_format()};
   MotionTracker tracker;
-  const Outputs outputs{background.view(), foreground.view(), mask.view(), {}};
+  const Outputs outputs = wanted == Wanted::kMask ? Outputs{{}, {}, mask.view(), {}}
+                                                  : Outputs{background.view(), foreground.view(), mask.view(), {}};
   return run(trial, [&](int i) {
     const double time = Footage::time(i);
     std::ignore = tracker.update(engine.split(footage[i].view(), time, outputs), time, settings);

@@ -23,8 +23,11 @@ struct Timing {
   double steady = 0;
 };
 
-/// Background, foreground and mask from rpca::Engine.
-[[nodiscard]] Timing time_library(const Footage& footage, Settings settings, const Trial& trial);
+enum class Wanted : std::uint8_t { kThreeOutputs, kMask };
+
+/// Background, foreground and mask from rpca::Engine, or the mask alone. Tracks and events come with either.
+[[nodiscard]] Timing time_library(const Footage& footage, Settings settings, const Trial& trial,
+                                  Wanted wanted = Wanted::kThreeOutputs);
 
 /// Background, foreground and mask from rpcasplit, or the default output of rpca.
 [[nodiscard]] Timing time_element(std::string_view name, const Footage& footage, Settings settings, const Trial& trial);
