@@ -14,6 +14,8 @@ namespace {
 
 // The first learning makes do with fewer seconds rather than hold more than this.
 constexpr std::size_t kMostBytesToLearnFrom = 512 << 20;
+// Where it gets only key frames, it goes on past `history` until it has this many.
+constexpr std::size_t kFewestFramesToLearnFrom = 5;
 
 // Containers round timestamps to the millisecond. That must not hold a frame for one more.
 double less_rounding(double seconds) {
@@ -36,7 +38,8 @@ LookAhead::LookAhead(const Feed& feed, const Settings& settings)
 bool LookAhead::is_learning() const {
   if (!feed_.learns_first) return false;
   if (feed_.holds_frames && waiting_.size() * feed_.format.frame_bytes() > kMostBytesToLearnFrom) return false;
-  return seen_.now() < less_rounding(history_) || waiting_.size() < window_;
+  return seen_.now() < less_rounding(history_) || waiting_.size() < window_ ||
+         decoded_ < std::min(window_, kFewestFramesToLearnFrom);
 }
 
 bool LookAhead::wants_more() const {
@@ -46,7 +49,8 @@ bool LookAhead::wants_more() const {
 
 double LookAhead::learning_progress() const { return is_learning() ? std::min(seen_.now() / history_, 1.0) : 1; }
 
-void LookAhead::note_preview(double timestamp) {
+void LookAhead::note_preview(double timestamp, bool is_decoded) {
+  decoded_ += is_decoded ? 1 : 0;
   seen_.advance(timestamp);
   const double step = timestamp - std::exchange(last_timestamp_, timestamp);
   elapsed_ += step > 0 && std::isfinite(step) ? step : feed_.interval;

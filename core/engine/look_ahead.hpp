@@ -17,7 +17,7 @@ class LookAhead {
   [[nodiscard]] double learning_progress() const;
 
   /// Throws std::invalid_argument if the frames that `lookahead` holds will not fit in memory.
-  void note_preview(double timestamp);
+  void note_preview(double timestamp, bool is_decoded);
   void note_split();
   void clear();
 
@@ -30,6 +30,7 @@ class LookAhead {
   double history_ = 0;
   std::size_t window_ = 0;
   Clock seen_;  // of the first learning, to which a pause shows nothing
+  std::size_t decoded_ = 0;
   double last_timestamp_ = 0;
   double elapsed_ = 0;
   std::deque<double> waiting_;  // the value of elapsed_ at each frame

@@ -211,7 +211,7 @@ double Session::learning_progress() const { return impl_->look_ahead.learning_pr
 
 void Session::preview(ConstFrameView frame, double time) {
   Engine& engine = impl_->running();
-  impl_->look_ahead.note_preview(time);
+  impl_->look_ahead.note_preview(time, static_cast<bool>(frame));
   if (!impl_->is_damaged) engine.preview(frame, time);
 }
 

@@ -77,7 +77,7 @@ class RPCA_API Session {
   /// The seconds that the first learning has seen so far, as a share of `history`. It is 1 once that is over.
   [[nodiscard]] double learning_progress() const;
   /// Shows a frame that split() will get later. Previews start at the next frame to be split, and leave none out.
-  /// An empty view stands for a frame that the caller has not decoded.
+  /// An empty view stands for a frame that the caller has not decoded. The first learning then lasts until five were.
   /// Throws std::invalid_argument once it is clear that `lookahead` would hold more than half of the memory.
   void preview(ConstFrameView frame, double time);
   /// Says that the frames that were previewed and not yet split will never come, as after a seek.

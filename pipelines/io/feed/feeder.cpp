@@ -16,6 +16,8 @@ namespace rpca::io {
 namespace {
 
 constexpr double kSmallClip = 64 << 20;  // bytes, decoded
+// For enough key frames, the first learning may look this many times further than `history`.
+constexpr double kFurthestLearning = 2.5;
 
 // From the header that docs/model-file.md describes. What is wrong with the file is left for the session to say.
 std::optional<VideoFormat> format_of_model(const std::filesystem::path& path) {
@@ -199,8 +201,9 @@ void Feeder::open_scout() {
   // A reader of key frames begins at one, which may be much later.
   if (options_.start > 0 && !options_.key_frames_only) frames_only.key_frames_only = false;
   scout_ = unless_stopped(open_(frames_only));
-  scouted_frames_.emplace(*scout_, frames_only,
-                          key_frames_teach_enough(std::fmin(session_.settings().history, facts.duration)));
+  scouted_frames_.emplace(
+      *scout_, frames_only,
+      key_frames_teach_enough(std::fmin(kFurthestLearning * session_.settings().history, facts.duration)));
 }
 
 bool Feeder::hold_next() {
