@@ -180,7 +180,7 @@ conda_prefix() {
 trial_newest() (
   local main=$work/newest/main extra=$work/newest/extra build=$work/newest/build
   conda_prefix "$main" gst-plugins-{bad,good,ugly}=1.28 ffmpeg=9 cxx-compiler meson pkg-config cli11 tomlplusplus eigen expat fmt glib \
-    gtest libhwy liblzma-devel libtiff nlohmann_json numpy pygobject tbb-devel zlib
+    gtest libhwy liblzma-devel libtiff mosquitto nlohmann_json numpy pygobject tbb-devel zlib
   # These two bring an older FFmpeg, so they need a prefix of their own, which comes last in every search.
   conda_prefix "$extra" gst-libav=1.28 'libopencv=4.*=headless*'
   export PATH=$main/bin:$PATH CXX=$main/bin/c++ GST_PLUGIN_SYSTEM_PATH=$main/lib/gstreamer-1.0:$extra/lib/gstreamer-1.0

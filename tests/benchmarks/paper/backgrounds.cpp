@@ -28,6 +28,15 @@ Matrix draw_frames(const Matrix& clip, int count, int seed) {
   return frames;
 }
 
+Matrix median_of_frames(const Matrix& frames) {
+  cv::Mat1f sorted;
+  cv::sort(as_mat(frames), sorted, cv::SORT_EVERY_ROW);
+  const cv::Mat1f middle = (sorted.col((sorted.cols - 1) / 2) + sorted.col(sorted.cols / 2)) / 2;
+  Matrix median(frames.rows(), frames.cols());
+  cv::repeat(middle, 1, sorted.cols, as_mat(median));
+  return median;
+}
+
 // The first column as a picture, enlarged, under a label.
 cv::Mat1b panel(const Matrix& matrix, int height, const std::string& label) {
   cv::Mat1b picture;
@@ -61,21 +70,25 @@ void run_scene(const Scene& scene, const fs::path& data, const fs::path& out) {
                       panel(truth, height, "truth")});
   }
   print_head(fmt::format("{}: AGE in grey levels, the mean of {} draws", scene.name, kDraws), head);
-  std::vector<Contender> contenders = baselines(1);
-  contenders.push_back({"arpca", scene.arpca});
-  for (const Contender& contender : contenders) {
-    std::vector<std::string> row{contender.name};
+  const auto score = [&](const std::string& name, const auto& background_of) {
+    std::vector<std::string> row{name};
     for (std::size_t i = 0; i < scene.counts.size(); ++i) {
       const cv::Mat1f truths = cv::repeat(as_mat(truth), 1, scene.counts[i]);
       double error = 0;
       for (int seed = 1; seed <= kDraws; ++seed) {
-        const Matrix found = converge(draw_frames(all, scene.counts[i], seed), contender.options).low_rank;
+        const Matrix found = background_of(draw_frames(all, scene.counts[i], seed));
         error += cv::norm(as_mat(found), truths, cv::NORM_L1) / static_cast<double>(truths.total()) / kDraws;
-        if (seed == 1) panels[i].push_back(panel(found, height, contender.name));
+        if (seed == 1) panels[i].push_back(panel(found, height, name));
       }
       row.push_back(fmt::format("{:.2f}", error));
     }
     print_row(row);
+  };
+  score("median", median_of_frames);
+  std::vector<Contender> contenders = baselines(1);
+  contenders.push_back({"arpca", scene.arpca});
+  for (const Contender& contender : contenders) {
+    score(contender.name, [&](const Matrix& frames) { return converge(frames, contender.options).low_rank; });
   }
 
   std::vector<cv::Mat> strips(panels.size());
