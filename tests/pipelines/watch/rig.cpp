@@ -41,10 +41,14 @@ bool shows_intruder(const GstVideoInfo& info, GstBuffer* grey) {
 
 bool eventually(const std::function<bool()>& done, std::chrono::milliseconds patience) {
   // Counts pauses and not the clock, which also runs while the machine is suspended.
-  constexpr std::chrono::milliseconds kPause{20};
-  for (; !done(); patience -= kPause) {
+  // They start short, since most commands end within a tenth of a second.
+  constexpr int kPausesPerStep = 50;
+  constexpr int kLongestPause = 20;
+  for (int pauses = 0; !done(); ++pauses) {
     if (patience.count() <= 0) return false;
-    std::this_thread::sleep_for(kPause);
+    const std::chrono::milliseconds pause{std::min(2 + 3 * (pauses / kPausesPerStep), kLongestPause)};
+    std::this_thread::sleep_for(pause);
+    patience -= pause;
   }
   return true;
 }
