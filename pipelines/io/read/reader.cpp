@@ -208,7 +208,7 @@ class Excerpt final : public Reader {
     if (!arrival.outage.empty() && !std::exchange(lost_, true)) options_.on_lost(arrival.outage);
     if (arrival.frame && std::exchange(lost_, false)) options_.on_back(source_->facts.name);
     if (!arrival.warning.empty()) options_.warn(arrival.warning);
-    if (!arrival.obstacle.empty() && !std::exchange(met_obstacle_, true)) {
+    if (arrival.frame && !arrival.obstacle.empty() && !std::exchange(met_obstacle_, true)) {
       const std::string& name = arrival.place.file.empty() ? facts_.name : arrival.place.file;
       options_.warn(fmt::format("'{}' {}, so all of its frames are decoded from {:.1f} s on", name, arrival.obstacle,
                                 arrival.place.offset));
