@@ -138,8 +138,14 @@ TravelJudge::Trail TravelJudge::continued(int index, const Blob& blob, float sec
   const int parent = parents_[index].index;
   if (parent < 0) return {};
   Trail trail = trails_[parent];
-  if (heirs_[parent].index != index)
-    return trail.has_travelled() && blob.area > kKinShare * trail.blob.area ? trail : Trail{};
+  if (heirs_[parent].index != index) {
+    if (blob.area <= kKinShare * trail.blob.area) return {};
+    if (trail.has_travelled()) return trail;
+    // One of two who part, or who pass close by, has been there all along, and must not blink out as a flicker.
+    Trail parted;
+    parted.age = std::min(trail.age, kFlickerSeconds);
+    return parted;
+  }
   seconds += trail.unseen;
   // Waves and leaves change their shape all the time, and what their sides do then is no travel.
   if (!is_steady(trail.blob, blob)) trail.way *= kUnsteadyShare;
