@@ -8,8 +8,8 @@ namespace rpca {
 namespace {
 
 // How long it takes to forget.
-constexpr float kVelocitySeconds = 0.25F;
-constexpr float kSharedVelocitySeconds = 0.6F;
+constexpr float kVelocitySeconds = 0.15F;
+constexpr float kSharedVelocitySeconds = 0.35F;
 constexpr float kHiddenVelocitySeconds = 1.5F;
 constexpr float kWholeSizeSeconds = 0.25F;
 constexpr float kSizeSeconds = 0.5F;

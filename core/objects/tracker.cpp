@@ -19,7 +19,7 @@ constexpr float kMostLeewaySides = 1;
 constexpr float kNewLeewaySides = 0.6F;
 // What a pairing costs beside 1 for no overlap: for twice the area, for these levels of colour, and for being hidden.
 constexpr float kAreaCost = 0.1F;
-constexpr float kColourLevels = 80;
+constexpr float kColourLevels = 50;
 constexpr float kHiddenCost = 0.15F;
 constexpr float kMostCost = 1.5F;
 constexpr float kSpeckShare = 0.15F;
