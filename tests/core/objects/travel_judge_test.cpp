@@ -38,6 +38,17 @@ TEST(TravelJudge, AFaintBlobBecomesAnObjectByTravelInAnyDirectionAndAtAnyPace) {
   }
 }
 
+TEST(TravelJudge, BothOfTwoSmallObjectsThatPartStayObjects) {
+  const auto plain = [](Blob blob) {
+    blob.proven = true;
+    return blob;
+  };
+  TravelJudge judge{{960, 540}};
+  for (int i = 0; i < 3; ++i) std::ignore = judge.update(std::array{plain(faint_blob(400, 270, 10))}, kFrameTime);
+  const std::array parted{plain(faint_blob(397, 270)), plain(faint_blob(406, 272))};
+  EXPECT_EQ(std::ranges::count_if(judge.update(parted, kFrameTime), &Verdict::is_object), 2);
+}
+
 TEST(TravelJudge, WhatSwaysOrOnlyGrowsDoesNotTravel) {
   const auto travels = [](const std::vector<Verdict>& verdicts) {
     return std::ranges::any_of(verdicts, &Verdict::travels);
