@@ -102,6 +102,7 @@ Feeder::Feeder(ReadOptions options, const Settings& settings, Opener open)
   options_.threads = settings.threads;
   options_.prefer_videos = true;
   ReadOptions own = options_;
+  own.reads_through = !own.key_frames_only;
   if (own.on_packet) own.on_packet = [this](Packet packet) { take_packet(std::move(packet)); };
   input_ = unless_stopped(open_(own));
   frames_.emplace(*input_, options_, [this](const VideoFrame& /*head*/, const VideoFrame& next) {
@@ -164,6 +165,7 @@ std::optional<VideoFrame> Feeder::next() {
 
 Session::Result Feeder::split(const VideoFrame& frame, const Outputs& outputs) {
   session_.set_damaged(frame.damaged);
+  session_.defer_updates(frame.stretch != nullptr);
   Session::Result result = session_.split(frame.view(), frame.time, outputs);
   if (!result.warning.empty()) options_.warn(result.warning);
   return result;

@@ -33,6 +33,7 @@ struct ReadOptions {
   int threads = 0;     ///< for decoding; 0 is one for each core, and with 1 a file is read on the caller's thread
   bool sound = false;  ///< whether take_sound() gives any
   bool sound_packets = false;  ///< whether on_packet gets those of the first sound track too
+  bool reads_through = false;  ///< whether all frames will be wanted, so that the decoder may run far ahead
   /// Whether to decode only the key frames of video files, where that is possible. Each comes with its `stretch`, and
   /// on_packet gets all of that by then. It does not go with `sound`, and a camera is refused.
   bool key_frames_only = false;

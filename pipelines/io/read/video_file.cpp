@@ -30,7 +30,7 @@ class Playhead {
     demuxer_.look_ahead();
     AVFormatContext& file = demuxer_.file();
     video_ = file.streams[demuxer_.video().index];
-    decoder_.emplace(*video_->codecpar, video_->time_base, thread_option(options.threads));
+    decoder_.emplace(*video_->codecpar, video_->time_base, thread_option(decoder_threads()));
     stated_rate_ = av_guess_frame_rate(&file, video_, nullptr);
     if (stated_rate_.num <= 0 || stated_rate_.den <= 0) stated_rate_ = FrameInfo{}.rate;
     check_.emplace(demuxer_);
@@ -44,7 +44,7 @@ class Playhead {
 
   [[nodiscard]] InputFacts facts() const {
     const AVFormatContext& file = demuxer_.file();
-    InputFacts facts{.name = {}, .repeatable = file.pb != nullptr && avio_size(file.pb) > 0};
+    InputFacts facts{.name = {}, .repeatable = is_repeatable()};
     facts.duration = to_seconds(file.duration, AV_TIME_BASE_Q);
     // A file whose clock starts late may state its end for its length.
     const double start = to_seconds(file.start_time, AV_TIME_BASE_Q);
@@ -110,6 +110,21 @@ class Playhead {
     const std::string_view kind = file.iformat->name;
     const bool indexed = kind.starts_with("mov") || kind.starts_with("matroska") || kind == "avi";
     return indexed && file.pb->seekable != 0 && given_rate_ == 0;
+  }
+
+  // A key frame takes as long as several others. With only a thread for each core, all of them then wait for it.
+  [[nodiscard]] int decoder_threads() const {
+    constexpr int kAmpleThreads = 8;
+    constexpr std::int64_t kMostPixels = 4 << 20;  // each thread holds a frame and its tables
+    const bool is_small = std::int64_t{video_->codecpar->width} * video_->codecpar->height <= kMostPixels;
+    const bool has_few_cores = av_cpu_count() > 1 && av_cpu_count() < kAmpleThreads;
+    const bool may_run_ahead = options_.reads_through && options_.threads == 0 && is_repeatable();
+    return may_run_ahead && is_small && has_few_cores ? kAmpleThreads : options_.threads;
+  }
+
+  [[nodiscard]] bool is_repeatable() const {
+    AVIOContext* bytes = demuxer_.file().pb;
+    return bytes != nullptr && avio_size(bytes) > 0;
   }
 
   void open_sound() {
