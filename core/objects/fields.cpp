@@ -35,18 +35,18 @@ Record fields(const MotionEvent& event) {
   const bool is_end = event.kind == kMotionEnd || event.kind == kObjectEnd;
 
   Record record;
-  if (!of_motion && !event.objects.empty()) record.push_back({"id", event.objects.front().id});
+  if (!of_motion && !event.objects.empty()) record.emplace_back("id", event.objects.front().id);
   if (event.kind == kLineCrossed) {
-    record.push_back({"line", event.line});
-    record.push_back({"direction", std::string{name(event.direction)}});
+    record.emplace_back("line", event.line);
+    record.emplace_back("direction", std::string{name(event.direction)});
   }
-  if (is_end) record.push_back({"duration", Field::Duration{event.duration}});
-  record.push_back({"area", as_share(event.area)});
-  record.push_back({"boxes", records(event.objects)});
-  if (of_motion) record.push_back({"ids", event.ids});
-  if (of_motion || is_end) record.push_back({"best-time", Field::Moment{event.best_time}});
-  record.push_back({"regions", event.regions});
-  if (event.kind == kObjectEnd) record.push_back({"path", records(event.path)});
+  if (is_end) record.emplace_back("duration", Field::Duration{event.duration});
+  record.emplace_back("area", as_share(event.area));
+  record.emplace_back("boxes", records(event.objects));
+  if (of_motion) record.emplace_back("ids", event.ids);
+  if (of_motion || is_end) record.emplace_back("best-time", Field::Moment{event.best_time});
+  record.emplace_back("regions", event.regions);
+  if (event.kind == kObjectEnd) record.emplace_back("path", records(event.path));
   return record;
 }
 
