@@ -60,6 +60,8 @@ librpca = library(
   link_depends: 'exports.map',
   dependencies: core_deps,
   version: meson.project_version(),
+  # Before 1.0, each minor release may change the layout of the public structures.
+  soversion: '@0@.@1@'.format(meson.project_version().split('.')[0], meson.project_version().split('.')[1]),
   install: not get_option('wheel'),
 )
 
