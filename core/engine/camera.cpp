@@ -10,8 +10,6 @@ constexpr double kMargin = 0.12;
 constexpr int kWholeStep = 16;
 // It is drawn anew when the view has been turned or zoomed so far that a corner is off by this share of the diagonal.
 constexpr double kMostDistortion = 0.05;
-// The share of a cell by which its middle must be inside the frame.
-constexpr double kSeenMargin = 0.25;
 
 // In seconds: how long a frame may have no place, or be mostly foreground, before that is said, and before the scene
 // is given up. A bus takes some seconds to pass.
@@ -275,7 +273,7 @@ Registration& Camera::place(ConstFrameView frame, const BitMask& zones) {
   Learner& learner = scene_.learner();
   learner.explore(view, context_.analyser->light_meter.last().lighting,
                   cells_under(box_of(frame_size()), to_cells, cells, -1.5), under_frame(0.75) -= in_zones);
-  view.unseen = under_frame(kSeenMargin);
+  view.unseen = under_frame(0);
   (view.unseen.invert() |= learner.unknown()) |= in_zones;
   return view;
 }
