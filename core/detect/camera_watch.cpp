@@ -105,7 +105,7 @@ std::optional<Alignment> CameraWatch::align(const Observation& seen, double now)
   const float coverage = seen.found.coverage;
   const bool has_risen = coverage > coverage_at_search_ + kCoverageRise;
   if (has_risen) coverage_at_search_ = coverage;
-  const std::optional<Alignment> near = aligner_.refine(grid, {});
+  std::optional<Alignment> near = aligner_.refine(grid, {});
   // What a camera pans with stays in its place, so a part that fits is not enough.
   if (near && near->support >= (has_risen ? kSureSupport : kLeastSupportToSetOff)) return near;
   if (!has_risen && (coverage < kCoverageRise || now < next_search_)) return {};

@@ -67,6 +67,7 @@ void remove_mean(Window& window) {
 // In three loops, of which the first and the last vectorise.
 template <class Window>
 void read_window(const cv::Mat1b& picture, cv::Point2f first, cv::Point2f right, cv::Point2f down, Window& window) {
+  static_assert(std::has_single_bit(unsigned{kSide}));
   constexpr int kCount = kSide * kSide;
   const cv::Point2f last{static_cast<float>(picture.cols) - 1.001F, static_cast<float>(picture.rows) - 1.001F};
   const auto stride = static_cast<int>(picture.step);

@@ -9,8 +9,9 @@ namespace rpca {
 /// lower edge.
 [[nodiscard]] float slope_misfit(const cv::Mat1b& a, const cv::Mat1b& b, int row_step);
 
-/// Whether `moved` fits the `reference` better than `unmoved` does in many tiles, and worse in few. A camera's
-/// motion moves everything. A large object, or one that a shift pushes out of sight, improves only its own part.
+/// Whether `moved` fits the `reference` better than `unmoved` does in many tiles far apart, and worse in few. A
+/// camera's motion moves everything. A large object, or one that a shift pushes out of sight, improves only its own
+/// part.
 [[nodiscard]] bool helps_all_over(const cv::Mat1b& moved, const cv::Mat1b& unmoved, const cv::Mat1b& reference,
                                   int row_step);
 
