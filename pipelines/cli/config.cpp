@@ -82,7 +82,8 @@ std::set<std::string> apply_config(const std::vector<std::string>& files, const 
     for (const auto& [key, value] : read_table(path)) {
       try {
         if (value.is_table()) throw std::invalid_argument("settings have no sections; use a file for each camera");
-        const Flag& flag = flag_for(std::string{key.str()}, usage);
+        const std::string name{key.str()};
+        const Flag& flag = flag_for(name, usage);
         if (given.insert(flag.name).second) set_from(value, flag);
       } catch (const std::invalid_argument& error) {
         throw UsageError(fmt::format("'{}', line {}: {}", path, key.source().begin.line, error.what()));

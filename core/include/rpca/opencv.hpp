@@ -49,6 +49,15 @@ class BackgroundSubtractor : public cv::BackgroundSubtractor {
     type_ = frame.type();
   }
 
+#if CV_VERSION_MAJOR * 100 + CV_VERSION_MINOR >= 413
+  /// Throws cv::Exception unless `known_foreground` is empty.
+  void apply(cv::InputArray image, cv::InputArray known_foreground, cv::OutputArray mask,
+             double learning_rate = Subtractor::kAutomaticRate) override {
+    if (!known_foreground.empty()) CV_Error(cv::Error::StsNotImplemented, "a known foreground is not supported");
+    apply(image, mask, learning_rate);
+  }
+#endif
+
   /// The background of the last frame, of its type. It is empty before the first.
   void getBackgroundImage(cv::OutputArray background) const override {
     const VideoFormat& format = subtractor_.format();

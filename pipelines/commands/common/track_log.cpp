@@ -1,6 +1,7 @@
 #include "commands/common/track_log.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <stdexcept>
 #include <vector>

@@ -1,6 +1,7 @@
 #include "commands/decompose/table/table_file.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cerrno>
