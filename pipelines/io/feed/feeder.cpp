@@ -124,11 +124,12 @@ void Feeder::pass_on(std::vector<Packet> packets) const {
   for (Packet& packet : packets) options_.on_packet(std::move(packet));
 }
 
-// The packets of whole stretches are read long before their frames.
+// A file's sound is read as far ahead of the frames as the decoder runs, and the packets of whole stretches further.
 std::vector<Packet> Feeder::take_packets_up_to(double time) {
-  if (!options_.key_frames_only) return std::exchange(packets_, {});
+  if (input_->facts().live) return std::exchange(packets_, {});
   const auto later = std::ranges::stable_partition(packets_, [&](const Packet& packet) {
-    return packet.decode_time <= input_->facts().origin + time + kRangeSlack;
+    const bool may_be_early = options_.key_frames_only || packet.is_sound();
+    return !may_be_early || packet.decode_time <= input_->facts().origin + time + kRangeSlack;
   });
   std::vector<Packet> due{std::make_move_iterator(packets_.begin()), std::make_move_iterator(later.begin())};
   packets_.erase(packets_.begin(), later.begin());
