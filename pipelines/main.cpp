@@ -1,5 +1,6 @@
 #include <malloc.h>
 
+#include "cli/exit.hpp"
 #include "commands/commands.hpp"
 
 int main(int argc, char** argv) {
@@ -13,5 +14,7 @@ int main(int argc, char** argv) {
   commands.push_back(cli::make_plate_command());
   commands.push_back(cli::make_watch_command());
   commands.push_back(cli::make_decompose_command());
-  return cli::run_program(commands, argc, argv);
+  const int status = cli::run_program(commands, argc, argv);
+  cli::exit_if_thread_is_left(status);
+  return status;
 }

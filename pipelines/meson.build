@@ -13,6 +13,7 @@ command_sources = files(
   'cli/config.cpp',
   'cli/console.cpp',
   'cli/dispatch.cpp',
+  'cli/exit.cpp',
   'cli/flags.cpp',
   'cli/manual.cpp',
   'cli/output_file.cpp',

@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "cli/console.hpp"
+#include "cli/exit.hpp"
 #include "cli/signals.hpp"
 
 namespace rpca::cli {
@@ -143,7 +144,7 @@ class Outbox {
     queue_->messages_.clear();
     const bool stuck = !queue_->changed_.wait_for(lock, kLastCall, returned);
     lock.unlock();
-    stuck ? thread_.detach() : thread_.join();
+    stuck ? leave_behind(std::move(thread_)) : thread_.join();
     if (late) warn(receiver_ + " did not take the last events");
   }
 
