@@ -17,12 +17,12 @@ using std::uint8_t;
 
 // The value at `part` of the way between the two middle taps.
 template <class D, class V>
-HWY_INLINE V between(D /*d*/, const std::array<V, 2>& taps, V part) {
+HWY_INLINE V between(D /*d*/, const V (&taps)[2], V part) {
   return hn::MulAdd(hn::Sub(taps[1], taps[0]), part, taps[0]);
 }
 
 template <class D, class V>
-HWY_INLINE V between(D d, const std::array<V, 4>& taps, V part) {
+HWY_INLINE V between(D d, const V (&taps)[4], V part) {
   // Hermite's form, with each middle tap's slope taken from its neighbours.
   const V sharpness = hn::Set(d, 0.75F);
   const V rise = hn::Sub(taps[2], taps[1]);
@@ -43,7 +43,7 @@ template <size_t kTaps, class D, class Read>
 HWY_INLINE hn::Vec<D> interpolate(D d, Span span, hn::Vec<D> beyond, const Read& read) {
   constexpr int kBefore = kTaps / 2 - 1;
   const auto one = hn::Set(d, 1);
-  std::array<hn::Vec<D>, kTaps> taps;
+  hn::Vec<D> taps[kTaps];
 #pragma GCC unroll 4
   for (size_t k = 0; k < kTaps; ++k) taps[k] = read(span.least + static_cast<int>(k) - kBefore);
   for (int next = span.least + 1; next <= span.most; ++next) {

@@ -34,7 +34,8 @@ toml::table read_table(const std::string& path) {
 }
 
 // The argument INPUT has the key "input".
-const Flag& flag_for(std::string key, const Usage& usage) {
+const Flag& flag_for(const toml::key& spelled, const Usage& usage) {
+  std::string key{spelled.str()};
   std::ranges::replace(key, '_', '-');
   for (const std::vector<Flag>* flags : {&usage.arguments, &usage.flags}) {
     for (const Flag& flag : *flags) {
@@ -82,8 +83,7 @@ std::set<std::string> apply_config(const std::vector<std::string>& files, const 
     for (const auto& [key, value] : read_table(path)) {
       try {
         if (value.is_table()) throw std::invalid_argument("settings have no sections; use a file for each camera");
-        const std::string name{key.str()};
-        const Flag& flag = flag_for(name, usage);
+        const Flag& flag = flag_for(key, usage);
         if (given.insert(flag.name).second) set_from(value, flag);
       } catch (const std::invalid_argument& error) {
         throw UsageError(fmt::format("'{}', line {}: {}", path, key.source().begin.line, error.what()));
