@@ -3,7 +3,7 @@ subdir('commands/watch')
 
 cli11_dep = dependency('CLI11', include_type: 'system')
 
-command_deps = [io_dep, tbb_dep]
+command_deps = [io_dep, tbb_dep, dependency('iconv')]
 # For --show.
 foreach name : ['gstreamer-app-1.0', 'gstreamer-video-1.0']
   command_deps += dependency(name, include_type: 'system')
