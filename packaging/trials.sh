@@ -194,9 +194,9 @@ trial_newest() (
 
   configure "$build" -Dwerror=true -Dpython=disabled -Dbenchmarks=disabled
   ninja -C "$build"
-  # This GStreamer has no WebP decoder, and no H.265 encoder for the tests' camera. The Python sample names the system's
-  # Python, and with it the system's GStreamer, so it is run apart.
-  GTEST_FILTER='-*Upright/webp:Samples.Python*' run_suites "$build" --exclude cameras
+  # This GStreamer has no WebP decoder, and no H.265 encoder for the tests' camera, and this FFmpeg no zscale to make HDR
+  # with. The Python sample names the system's Python, and with it the system's GStreamer, so it is run apart.
+  GTEST_FILTER='-*Upright/webp:Samples.Python*:Protocol.*H265*:Publishing.AnHdrClip*' run_suites "$build" --exclude cameras
   run_suites "$build" cameras --test-args=--gtest_filter='Live.*-*H265'
   GST_PLUGIN_PATH=$build/plugins GST_REGISTRY=$build/tests/registry.bin python "$root"/samples/{numpy_masks.py,campus.mp4}
 )
