@@ -186,6 +186,8 @@ trial_newest() (
   export PATH=$main/bin:$PATH CXX=$main/bin/c++ GST_PLUGIN_SYSTEM_PATH=$main/lib/gstreamer-1.0:$extra/lib/gstreamer-1.0
   export CPPFLAGS="-isystem $extra/include/opencv4" PKG_CONFIG_PATH=$main/lib/pkgconfig:$main/share/pkgconfig
   export LDFLAGS="-L$main/lib -L$extra/lib -Wl,-rpath,$main/lib:$extra/lib -Wl,-rpath-link,$main/lib:$extra/lib"
+  # This OpenCV's threads spin, which beside other suites makes the tests' own drawing several times slower.
+  export OMP_NUM_THREADS=1 OPENCV_FOR_THREADS_NUM=1
   # conda-forge has no RTSP server library, so the tests' camera borrows Debian's.
   install_missing libgstrtspserver-1.0-dev
   ln -sf /usr/include/gstreamer-1.0/gst/rtsp-server "$main/include/gstreamer-1.0/gst"

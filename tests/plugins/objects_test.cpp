@@ -75,10 +75,15 @@ TEST(Objects, ARegionOfInterestHasTheTracksIdSpeedAndAge) {
 
 #ifdef RPCA_HAS_ANALYTICS
 TEST(Objects, AreInTheAnalyticsMeta) {
+  // A tap keeps copies, and GStreamer 1.28.1 leaves object detections out of a copy.
+  gst::BufferPtr last;
   FedPipeline pipeline{kWatcher};
-  const Tap& out = pipeline.tap("out");
+  pipeline.probe(pipeline.pad("out", "sink"), GST_PAD_PROBE_TYPE_BUFFER, [&](GstPadProbeInfo& info) {
+    last.reset(gst_buffer_ref(GST_BUFFER(info.data)));
+    return GST_PAD_PROBE_OK;
+  });
   ASSERT_EQ(pipeline.play(two_callers(), kHalfway + 1), "");
-  GstAnalyticsRelationMeta* meta = gst_buffer_get_analytics_relation_meta(out.shots().back().buffer.get());
+  GstAnalyticsRelationMeta* meta = gst_buffer_get_analytics_relation_meta(last.get());
   ASSERT_NE(meta, nullptr);
   GstAnalyticsODMtd box;
   ASSERT_TRUE(gst_analytics_relation_meta_get_od_mtd(meta, 0, &box));
